@@ -1,0 +1,7 @@
+#include <stdio.h>
+
+int main(void)
+{
+    puts("swhy " SWHY_VERSION);
+    return 0;
+}

@@ -1,0 +1,52 @@
+/* Sentinels, errors and array access shared by every module.
+ * Times are Unix seconds, durations are seconds and memory is MiB, unless a name says otherwise. */
+#ifndef SWHY_BASE_H
+#define SWHY_BASE_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Slurm's NO_VAL and INFINITE. */
+#define UNSET UINT32_C(0xfffffffe)
+#define UNLIMITED UINT32_C(0xffffffff)
+
+/* Later than any real time, yet safe to add a duration to. */
+#define NEVER (INT64_MAX / 4)
+
+/* No index into an array. */
+#define NONE (-1)
+
+enum { MINUTE = 60, HOUR = 3600, DAY = 86400, YEAR = 365 * DAY };
+
+/* [start, end) */
+struct period {
+    int64_t start, end;
+};
+
+#define SWHY_ERROR (swhy_error_quark())
+GQuark swhy_error_quark(void);
+
+enum swhy_error_code {
+    SWHY_ERROR_FAILED,
+    SWHY_ERROR_USAGE, /* the command line is at fault: exit status 2 */
+};
+
+/* Sets `error` to one line that names the cause, and returns false. */
+bool set_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool set_usage_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* An empty GArray whose new elements are zeroed. */
+#define ARRAY_NEW(type) g_array_new(FALSE, TRUE, sizeof(type))
+#define ARRAY_DATA(array, type) ((type *)(void *)(array)->data)
+
+/* Declares `item`, a pointer to each element of a GArray in turn. */
+#define ARRAY_FOREACH(type, item, array)                                                           \
+    for (type *item = ARRAY_DATA(array, type), /* NOLINT(bugprone-macro-parentheses) */            \
+             *item##_end = (item) ? (item) + (array)->len : NULL;                                  \
+         (item) != item##_end; (item)++)
+
+/* Negative, zero or positive, for sorting. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+#endif
