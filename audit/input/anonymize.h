@@ -1,0 +1,13 @@
+/* Takes the names of people, groups and their work out of what was read. */
+#ifndef SWHY_ANONYMIZE_H
+#define SWHY_ANONYMIZE_H
+
+#include "audit/model/cluster.h"
+#include "audit/model/records.h"
+
+/* Renames users, accounts, jobs and reservations to user1, account1, job1 and reservation1, the
+ * same name always the same way, and drops the reasons given for nodes. Ids stay, and so does every
+ * verdict. `clusters` (struct cluster *) may be NULL. */
+void records_anonymize(struct records *records, GPtrArray *clusters);
+
+#endif
