@@ -4,6 +4,12 @@
 
 #include "audit/model/base.h"
 
+/* Reads a run of digits, saturating at UINT64_MAX, and moves `cursor` past it. False if none. */
+bool digits_read(const char **cursor, uint64_t *number);
+
+/* UNLIMITED, INFINITE or -1, in any letter case. */
+bool text_means_unlimited(const char *text);
+
 /* "m", "m:s", "h:m:s", "d-h", "d-h:m" or "d-h:m:s". UNLIMITED, INFINITE and -1 give NEVER. */
 bool duration_parse(const char *text, int64_t *seconds);
 /* The same, rounded up to minutes as Slurm stores time limits, or UNLIMITED. */
@@ -21,12 +27,12 @@ bool tres_next(const char **cursor, uint32_t *id, int64_t *count);
 /* The count of one TRES, or 0. */
 int64_t tres_count(const char *tres, uint32_t id);
 
-/* Reads the next run of "3-5,9,11-19:2" as first, last and step. */
+/* Reads the next run of "3-5,9,11-19:2" as first, last and step. Skips what is malformed. */
 bool task_list_next(const char **cursor, uint32_t *first, uint32_t *last, uint32_t *step);
 /* Appends array_task_str's hex mask ("0x38") as a task list ("3-5"). */
 void task_list_from_mask(const char *mask, size_t length, GString *out);
 
-/* Into `buffer`, which is returned: "463G", "5000M", "1.5T" as sbatch takes them, rounded to the
+/* Into `buffer`, which is returned: "463G", "5000M", "2T" as sbatch takes them, rounded to the
  * nearest G from 10G up; "38s", "1m44s", "5h10m", "2d3h" for people. */
 enum { SHORT_TEXT = 32 };
 const char *memory_text(int64_t mib, char buffer[SHORT_TEXT]);
