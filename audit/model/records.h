@@ -49,6 +49,7 @@ enum exclusive {
 struct job_record {
     uint64_t mem_req;                      /* per node, or per CPU with MEM_PER_CPU set */
     uint32_t submit, eligible, start, end; /* 0: not reached. eligible may be UNLIMITED */
+    uint32_t modified;                     /* mod_time: any edit came no later */
     uint32_t job_id;
     uint32_t array_job_id;  /* 0 outside an array */
     uint32_t array_task_id; /* UNSET outside an array, and on the row for unsplit tasks */

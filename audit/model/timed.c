@@ -1,0 +1,38 @@
+#include "audit/model/timed.h"
+
+enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+
+static void sort_by_digit(const struct timed *from, struct timed *to, uint32_t count, int shift)
+{
+    uint32_t next[DIGITS + 1] = {0};
+    for (uint32_t i = 0; i < count; i++)
+        next[(from[i].time >> shift) % DIGITS + 1]++;
+    for (int digit = 1; digit < DIGITS; digit++)
+        next[digit] += next[digit - 1];
+    for (uint32_t i = 0; i < count; i++)
+        to[next[(from[i].time >> shift) % DIGITS]++] = from[i];
+}
+
+void timed_sort(GArray *array)
+{
+    struct timed *items = ARRAY_DATA(array, struct timed);
+    g_autofree struct timed *spare = g_new0(struct timed, array->len);
+    for (int shift = 0; shift < 32; shift += 2 * DIGIT_BITS) {
+        sort_by_digit(items, spare, array->len, shift);
+        sort_by_digit(spare, items, array->len, shift + DIGIT_BITS);
+    }
+}
+
+uint32_t timed_after(const GArray *array, int64_t time)
+{
+    uint32_t low = 0;
+    uint32_t high = array->len;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (timed_at(array, middle) <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
