@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "audit/model/slurm_text.h"
+
 enum { MAX_NAME = 255, MAX_DIGITS = 18, QUOTED = 60 };
 
 /* "007-012" within brackets. The first number's spelling sets the padding. */
@@ -109,17 +111,6 @@ static bool check(const char *list, GError **error)
     return true;
 }
 
-static char *write_number(char *out, uint64_t number, int width)
-{
-    int digits = 1;
-    for (uint64_t bound = 10; number >= bound; bound *= 10)
-        digits++;
-    char *end = out + MAX(digits, width);
-    for (char *at = end; at > out; number /= 10)
-        *--at = (char)('0' + number % 10);
-    return end;
-}
-
 /* Completes the name from `out` on in every way that the checked pattern allows, and returns the
  * pattern's end. */
 static const char *expand(struct expansion *expansion, const char *pattern, char *out)
@@ -138,7 +129,7 @@ static const char *expand(struct expansion *expansion, const char *pattern, char
         pattern++;
         read_range(&pattern, &range);
         for (uint64_t number = range.first; number <= range.last; number++)
-            end = expand(expansion, rest, write_number(out, number, range.width));
+            end = expand(expansion, rest, digits_write(out, number, range.width));
     } while (*pattern == ',');
     return end;
 }
@@ -190,7 +181,7 @@ static size_t format_run(const char *const *names, size_t count, size_t stem, GS
     size_t length = 1;
     for (; length < count; length++) {
         char next[MAX_DIGITS + 2];
-        *write_number(next, first + length, width) = '\0';
+        *digits_write(next, first + length, width) = '\0';
         if (!g_str_equal(next, names[length] + stem))
             break;
     }

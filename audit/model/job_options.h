@@ -17,9 +17,10 @@ struct job_options {
     int switch_wait; /* NONE if not given */
     int array_throttle;
     enum exclusive exclusive;
-    bool oversubscribe, contiguous, spread, hold, dependency, begin;
+    bool oversubscribe, overcommit, contiguous, spread, hold, dependency, begin;
     char *partition, *qos, *reservation, *constraint, *nodelist, *exclude, *licenses;
-    /* Each as "gpu:a100:2,fpga:1". --gpus-per-node and --gpus-per-socket join the first. */
+    /* Each as "gpu:a100:2,fpga:1". --gpus-per-node and --gpus-per-socket join the first,
+     * which is "" for --gres=none. */
     char *gres_per_node, *gres_per_job, *gres_per_task;
 };
 
@@ -35,6 +36,11 @@ void job_options_parse(struct job_options *options, const char *arguments);
 /* Appends the options in one spelling and order, as sbatch arguments: "--nodes=2 --exclusive".
  * Equal requests give equal text: a dependency or begin time is kept without its value. */
 void job_options_format(const struct job_options *options, GString *out);
+
+/* The same text, written to `out`, which has room for job_options_text_size() bytes. Returns its
+ * length; no NUL is added. */
+size_t job_options_write(const struct job_options *options, char *out);
+size_t job_options_text_size(const struct job_options *options);
 
 /* The options of one heterogeneous `component` (0 otherwise) of a stored submit line, or of a
  * script's #SBATCH lines, formatted and interned. Neither text need end in NUL. */

@@ -7,6 +7,18 @@
 /* Reads a run of digits, saturating at UINT64_MAX, and moves `cursor` past it. False if none. */
 bool digits_read(const char **cursor, uint64_t *number);
 
+/* Writes a number below 10^19, padded with zeros to `width`, and returns its end. Adds no NUL. */
+static inline char *digits_write(char *out, uint64_t number, int width)
+{
+    int digits = 1;
+    for (uint64_t bound = 10; number >= bound; bound *= 10)
+        digits++;
+    char *end = out + MAX(digits, width);
+    for (char *at = end; at > out; number /= 10)
+        *--at = (char)('0' + number % 10);
+    return end;
+}
+
 /* UNLIMITED, INFINITE or -1, in any letter case. */
 bool text_means_unlimited(const char *text);
 
