@@ -23,7 +23,9 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--slurm-prefix", type=Path, metavar="DIR", help="default: Slurm on PATH")
     parser.add_argument("--seed", type=int, default=1, metavar="N", help="for random workloads")
     parser.add_argument("--logs", type=Path, metavar="DIR", help="keep the daemons' logs here")
+    parser.add_argument("--swhy", type=Path, default="build/swhy", help="for scenarios that run it (%(default)s)")
     args = parser.parse_args()
+    args.swhy = args.swhy.resolve()
     named = SCENARIOS / f"{args.scenario}.py"
     args.scenario = named if named.is_file() else Path(args.scenario)
     if not args.scenario.is_file():
@@ -47,7 +49,8 @@ def _record(args: argparse.Namespace) -> None:
     try:
         site.start()
         staging.mkdir()
-        lab = Lab(site, args.seed, lambda lab: output.save(lab, scenario["__doc__"], staging))
+        staging.chmod(0o777)  # programs may write here as any of the lab's users
+        lab = Lab(site, args.seed, staging, args.swhy, lambda lab: output.save(lab, scenario["__doc__"]))
         lab.sampler.start()
         scenario["play"](lab)
         if not lab.end:
@@ -68,10 +71,11 @@ def _record(args: argparse.Namespace) -> None:
     wrong = [
         f"job {label.job_id} {label.cause}/{label.detail}: {problem}"
         for label in lab.labels
-        if (problem := label.contradiction(site.cluster, lab.sampler.samples))
+        if (problem := label.contradiction(lab.sampler.samples))
     ]
     if wrong:
         raise LabError("the controller contradicts the scenario:\n  " + "\n  ".join(wrong))
+    staging.chmod(0o755)
     shutil.copytree(staging, args.outdir)
     print(f"{args.outdir}: {len(lab.submissions)} submissions, {len(lab.labels)} labels")
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 STATE_DIR = "/var/lib/slurm"
 HEAD = "head"
 FIRST_SLURMD_PORT = 17001
+PORTS_PER_GROUP = 100  # so that a group can grow without moving the others
 
 DEFAULT_CONF = {
     "SlurmctldHost": f"{HEAD}(127.0.0.1)",
@@ -39,9 +41,17 @@ DEFAULT_CONF = {
 }
 
 
+def options_of(text: str) -> dict[str, str]:
+    """The Key=Value words of a slurm.conf line or a sacctmgr command."""
+    return dict(word.split("=", 1) for word in text.split() if "=" in word)
+
+
 @dataclass(frozen=True)
 class Nodes:
-    """`count` identical nodes named prefix01, prefix02, and so on."""
+    """`count` identical nodes named prefix01, prefix02, and so on.
+
+    Several GPU types ("a100,t4") share `gpus` equally. `cloud` nodes begin powered down.
+    """
 
     prefix: str
     count: int
@@ -51,6 +61,12 @@ class Nodes:
     gpus: int = 0
     gpu_type: str = ""
     features: str = ""
+    cloud: bool = False
+
+    @property
+    def gpus_by_type(self) -> dict[str, int]:
+        kinds = self.gpu_type.split(",") if self.gpus else []
+        return {kind: self.gpus // len(kinds) for kind in kinds}
 
     @property
     def names(self) -> list[str]:
@@ -63,7 +79,7 @@ class Nodes:
 
 @dataclass(frozen=True)
 class Cluster:
-    """Everything that is fixed before the controller starts.
+    """One version of the configuration, and the accounts that exist at the start.
 
     partitions: name -> node prefixes, then slurm.conf options ("cpu,fat MaxTime=60").
         The first one is the default.
@@ -71,6 +87,7 @@ class Cluster:
     qos: name -> sacctmgr options. Every user may use every QOS.
     accounts: name -> sacctmgr options, parents before children.
     conf: slurm.conf settings on top of DEFAULT_CONF; an empty value drops one.
+    boot_seconds: if set, power saving stops a node's slurmd, and takes this long to start it.
     """
 
     name: str
@@ -81,21 +98,32 @@ class Cluster:
     accounts: dict[str, str] = field(default_factory=dict)
     conf: dict[str, str] = field(default_factory=dict)
     topology: list[str] = field(default_factory=list)
+    boot_seconds: int = 0
 
-    @property
+    def grown(self, **added: int) -> Cluster:
+        """The same cluster with more nodes of the given prefixes."""
+        return replace(self, nodes=[replace(n, count=n.count + added.get(n.prefix, 0)) for n in self.nodes])
+
+    @cached_property
     def by_node(self) -> dict[str, Nodes]:
         return {name: group for group in self.nodes for name in group.names}
 
-    @property
+    @cached_property
     def settings(self) -> dict[str, str]:
         derived = {"ClusterName": self.name}
-        gpu_types = sorted({group.gpu_type for group in self.nodes if group.gpus})
+        gpu_types = sorted({kind for group in self.nodes for kind in group.gpus_by_type})
         if gpu_types:
             derived["GresTypes"] = "gpu"
             derived["AccountingStorageTRES"] = ",".join(["gres/gpu", *(f"gres/gpu:{kind}" for kind in gpu_types)])
         if self.topology:
             derived["TopologyPlugin"] = "topology/tree"
+        if self.boot_seconds:
+            derived["SuspendProgram"] = f"{STATE_DIR}/power-off"
+            derived["ResumeProgram"] = f"{STATE_DIR}/power-on"
         return {k: v for k, v in {**derived, **DEFAULT_CONF, **self.conf}.items() if v}
+
+    def partition_settings(self, partition: str) -> dict[str, str]:
+        return {**self.settings, **options_of(self.partitions[partition])}
 
     def groups_in(self, partition: str) -> list[Nodes]:
         prefixes = self.partitions[partition].split()[0].split(",")
@@ -113,9 +141,9 @@ class Cluster:
             ],
             "topology.conf": self.topology,
             "gres.conf": [
-                f"NodeName={group.hostlist} Name=gpu Type={group.gpu_type} File={STATE_DIR}/dev/gpu[0-{group.gpus - 1}]"
+                f"NodeName={group.hostlist} Name=gpu Type={kind} File={STATE_DIR}/dev/gpu[{i * n}-{i * n + n - 1}]"
                 for group in self.nodes
-                if group.gpus
+                for i, (kind, n) in enumerate(group.gpus_by_type.items())
             ],
         }
         return {name: "\n".join(lines) + "\n" for name, lines in files.items() if lines}
@@ -143,19 +171,21 @@ class Cluster:
         ]
 
     def _node_lines(self) -> list[str]:
-        lines, port = [], FIRST_SLURMD_PORT
-        for group in self.nodes:
+        lines = []
+        for index, group in enumerate(self.nodes):
+            port = FIRST_SLURMD_PORT + index * PORTS_PER_GROUP
             ports = str(port) if group.count == 1 else f"[{port}-{port + group.count - 1}]"
-            port += group.count
             line = (
                 f"NodeName={group.hostlist} NodeHostname={HEAD} NodeAddr=127.0.0.1 Port={ports}"
                 f" CPUs={group.cpus} Sockets=2 CoresPerSocket={group.cpus // group.threads // 2}"
                 f" ThreadsPerCore={group.threads} RealMemory={group.mem_gb * 1024}"
             )
             if group.gpus:
-                line += f" Gres=gpu:{group.gpu_type}:{group.gpus}"
+                line += " Gres=" + ",".join(f"gpu:{kind}:{n}" for kind, n in group.gpus_by_type.items())
             if group.features:
                 line += f" Features={group.features}"
+            if group.cloud:
+                line += " State=CLOUD"
             lines.append(line)
         return lines
 

@@ -12,11 +12,13 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
-from .fit import Request
+from .cluster import Cluster
+from .request import Request
 from .sampler import Sample, Sampler
-from .site import WORK, LabError, Site, wait_for
+from .site import CLIENT_DEFAULTS, DATABASE, WORK, LabError, Site, wait_for
 from .truth import TRIM_SECONDS, Label
 
 START_TIMEOUT = 20
@@ -38,10 +40,17 @@ class Submission(NamedTuple):
 
 
 class Lab:
-    """Jobs are named as `squeue -r` prints them: "12", "12_3" or "12+1"."""
+    """Jobs are named as `squeue -r` prints them: "12", "12_3" or "12+1".
 
-    def __init__(self, site: Site, seed: int, save: Callable[[Lab], None]) -> None:
+    `folder` becomes the recording. `swhy` is the program under test, and `database` its options for the
+    lab's accounting database.
+    """
+
+    def __init__(self, site: Site, seed: int, folder: Path, swhy: Path, save: Callable[[Lab], None]) -> None:
         self.site = site
+        self.folder = folder
+        self.swhy = swhy
+        self.database = ["--defaults-file", str(CLIENT_DEFAULTS), "--database", DATABASE]
         self.random = random.Random(seed)
         self.sampler = Sampler(site)
         self.labels: list[Label] = []
@@ -50,6 +59,7 @@ class Lab:
         self.end = 0
         self._save = save
         self._options: dict[str, str] = {}
+        self._users: dict[str, str] = {}
         self._open: dict[str, Label] = {}
         self._scripts = itertools.count(1)
         self._script_lock = threading.Lock()
@@ -65,6 +75,7 @@ class Lab:
         argv = ["sbatch", *shlex.split(options), name, *([str(seconds)] if seconds else [])]
         job = self.site.run(argv, user).split()[-1]
         self._options[job] = f"{script} {options}"
+        self._users[job] = user
         self.submissions.append(Submission(job, user, options, script))
         return job
 
@@ -92,6 +103,33 @@ class Lab:
         """`scontrol update` a job; `options` says the same in sbatch's words."""
         self.admin(f"scontrol update JobId={job} {settings}")
         self._options[job] += f" {options}"
+
+    def reconfigure(self, cluster: Cluster) -> None:
+        """Edit the configuration files and apply them. No label may be open across a change of nodes."""
+        with self.sampler.lock:
+            self.site.reconfigure(cluster)
+
+    def run(self, *argv: object, user: str = "root") -> str:
+        """Run any program as a client of this Slurm, in the recording's folder, and return its output."""
+        return self.site.run([str(word) for word in argv], user, self.folder)
+
+    @contextmanager
+    def repeating(self, seconds: float, *argv: object, user: str = "root") -> Iterator[None]:
+        """Like cron: `run` a program now, and then at this interval for as long as the body takes."""
+        over = threading.Event()
+
+        def repeat() -> None:
+            while not over.wait(seconds):
+                self.run(*argv, user=user)
+
+        self.run(*argv, user=user)
+        with ThreadPoolExecutor(1) as pool:
+            background = pool.submit(repeat)
+            try:
+                yield
+            finally:
+                over.set()
+            background.result()
 
     def sleep(self, seconds: float) -> None:
         time.sleep(max(0, seconds))
@@ -137,6 +175,9 @@ class Lab:
             within,
         )
 
+    def powered_down(self, *nodes: str, within: float = 90) -> None:
+        self._until(f"{nodes} to sleep", lambda s: all("POWERED_DOWN" in s.nodes[n].state for n in nodes), within)
+
     def label(
         self,
         job: str,
@@ -164,7 +205,7 @@ class Lab:
             detail=detail,
             blocker=blocker,
             reason=reason or {"limit": detail, "resources": "Resources|Priority"}[cause],
-            request=Request.parse(options),
+            request=Request.parse(self._users[base], options),
         )
 
     def unlabel(self, *jobs: str) -> None:

@@ -12,8 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from .cluster import Cluster
-from .fit import Request, shortage
+from .fit import shortage
 from .lab import Lab, Submission
+from .request import Request
 from .sampler import Sample, run_lengths
 from .site import DATABASE, MARIADB_SOCKET, LabError, Site
 
@@ -53,23 +54,29 @@ def _exports(lab: Lab) -> dict[str, str]:
     return files
 
 
-def write_fits(path: Path, cluster: Cluster, submissions: Sequence[Submission], samples: Sequence[Sample]) -> None:
+def write_fits(path: Path, submissions: Sequence[Submission], samples: Sequence[Sample]) -> None:
     """Whether each pending job, as submitted, fitted the nodes as sampled."""
-    requests = {s.job_id: Request.parse(f"{s.script_directives} {s.command_line}") for s in submissions}
+    requests = {s.job_id: Request.parse(s.user, f"{s.script_directives} {s.command_line}") for s in submissions}
 
     def fits(sample: Sample) -> dict[str, tuple[object, ...]]:
         return {
-            job: ("no" if shortage(requests[job.split("_")[0]], cluster, sample.nodes) else "yes",)
-            for job in sample.pending
+            job: ("no" if shortage(state.job_id_raw, requests[job.split("_")[0]], sample) else "yes",)
+            for job, state in sample.pending.items()
         }
 
     runs = sorted(run_lengths(samples, fits), key=lambda r: _natural(r.key))
     _write_csv(path, "job_id,start,end,fits", ([r.key, r.start, r.end, *r.value] for r in runs))
 
 
-def save(lab: Lab, summary: str, folder: Path) -> None:
-    site = lab.site
-    for name in ("etc", "exports", "observed"):
+def _write_config(cluster: Cluster, folder: Path) -> None:
+    folder.mkdir()
+    for name, text in cluster.config_files().items():
+        (folder / name).write_text(text)
+
+
+def save(lab: Lab, summary: str) -> None:
+    site, folder = lab.site, lab.folder
+    for name in ("exports", "observed"):
         (folder / name).mkdir()
 
     dump = site.run(f"mariadb-dump --no-defaults --socket={MARIADB_SOCKET} --single-transaction {DATABASE}")
@@ -80,8 +87,9 @@ def save(lab: Lab, summary: str, folder: Path) -> None:
         input=_neutral(site, dump),
         check=True,
     )
-    for name, text in site.cluster.config_files().items():
-        (folder / "etc" / name).write_text(text)
+    _write_config(site.cluster, folder / "etc")
+    for replaced, cluster in site.earlier:
+        _write_config(cluster, folder / f"observed/etc-until-{replaced}")
 
     samples = [sample for sample in lab.sampler.samples if sample.time < lab.end]
     queue = sorted(run_lengths(samples, lambda s: s.pending), key=lambda r: _natural(r.key))
@@ -108,9 +116,9 @@ def save(lab: Lab, summary: str, folder: Path) -> None:
             ),
         )
     else:
-        write_fits(folder / "observed/fits.csv", site.cluster, lab.submissions, samples)
+        write_fits(folder / "observed/fits.csv", lab.submissions, samples)
     (folder / "README.md").write_text(
         f"Slurm {site.version}, cluster `{site.cluster.name}`,"
         f" window {lab.start} to {lab.end} (epoch seconds; exports print UTC).\n\n"
-        f"{textwrap.fill(' '.join(summary.split()), 110)}\n"
+        f"{textwrap.fill(' '.join(summary.split()), 110, break_on_hyphens=False)}\n"
     )

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from .cluster import Cluster
 from .site import LabError, Site
 
 SDIAG_PERIOD = 15
@@ -32,15 +33,33 @@ class NodeUse(NamedTuple):
 
     @property
     def up(self) -> bool:
-        return not re.search(r"\b(DOWN|DRAIN|FAIL|NOT_RESPONDING)", self.state)
+        flags = set(self.state.split("+"))
+        if any(flag.startswith("POWER") for flag in flags):  # silent, but Slurm may wake it
+            flags.discard("NOT_RESPONDING")
+        return not any(re.match("DOWN|DRAIN|FAIL|NOT_RESPONDING", flag) for flag in flags)
+
+
+class Holding(NamedTuple):
+    """What one started job has on one node."""
+
+    job: str
+    user: str
+    partition: str
+    qos: str
+    owns_node: bool  # --exclusive=user
+    cpus: int
+    mem_mb: int
+    gpus: dict[str, int]
 
 
 @dataclass(frozen=True)
 class Sample:
     time: int
+    cluster: Cluster
     states: dict[str, str]
     pending: dict[str, Pending]
     nodes: dict[str, NodeUse]
+    holdings: dict[str, list[Holding]]
 
 
 @dataclass
@@ -76,6 +95,33 @@ def _field(line: str, pattern: str) -> str:
     return match[1] if match else "0"
 
 
+def _numbers(ranges: str) -> list[int]:
+    return [n for a, b in re.findall(r"(\d+)(?:-(\d+))?", ranges) for n in range(int(a), int(b or a) + 1)]
+
+
+def _hosts(hostlist: str) -> list[str]:
+    groups = re.findall(r"([a-z]+)(\d+|\[[^]]*\])", hostlist)
+    return [f"{prefix}{number:02d}" for prefix, ranges in groups for number in _numbers(ranges)]
+
+
+def _holdings(line: str) -> Iterator[tuple[str, Holding]]:
+    """The nodes of one line of `scontrol -d -o show job`."""
+    if _field(line, r" JobState=(\S+)") not in ("RUNNING", "CONFIGURING"):
+        return
+    for hosts, cpus, mem, gres in re.findall(r" Nodes=(\S+) CPU_IDs=(\S*) Mem=(\d+) GRES=(\S*)", line):
+        holding = Holding(
+            job=_field(line, r"JobId=(\d+)"),
+            user=_field(line, r" UserId=(\w+)"),
+            partition=_field(line, r" Partition=(\S+)"),
+            qos=_field(line, r" QOS=(\S+)"),
+            owns_node=" OverSubscribe=USER" in line,
+            cpus=len(_numbers(cpus)),
+            mem_mb=int(mem),
+            gpus={kind: int(number) for kind, number in re.findall(r"gpu:(\w+):(\d+)", gres)},
+        )
+        yield from ((host, holding) for host in _hosts(hosts))
+
+
 class Sampler(threading.Thread):
     """Holding `lock` pauses sampling."""
 
@@ -106,12 +152,14 @@ class Sampler(threading.Thread):
             self.join()
 
     def _sample(self) -> Sample:
-        sample = Sample(int(time.time()), {}, {}, {})
+        sample = Sample(int(time.time()), self._site.cluster, {}, {}, {}, {})
         for line in self._site.run(SQUEUE, SLURM_TIME_FORMAT="%s").splitlines():
             job, state, *rest = line.split("|")
             sample.states[job] = state
             if state == "PENDING":
                 sample.pending[job] = Pending(*("" if v in ("N/A", "(null)") else v for v in rest))
+            elif state == "CONFIGURING":  # accounting counts this as waiting: time_start is the end of the boot
+                sample.pending[job] = Pending(rest[0], "Configuring", rest[2], "", "")
         for line in self._site.run("scontrol -o -a show node").splitlines():
             if line.startswith("NodeName="):
                 sample.nodes[_field(line, r"NodeName=(\S+)")] = NodeUse(
@@ -120,4 +168,7 @@ class Sampler(threading.Thread):
                     int(_field(line, r" AllocMem=(\d+)")),
                     int(_field(line, r" AllocTRES=\S*gres/gpu=(\d+)")),
                 )
+        for line in self._site.run("scontrol -d -o -a show job").splitlines():
+            for node, holding in _holdings(line):
+                sample.holdings.setdefault(node, []).append(holding)
         return sample
