@@ -1,0 +1,314 @@
+#include "audit/cli/source.h"
+
+#include "audit/cli/moment.h"
+#include "audit/cli/progress.h"
+#include "audit/input/anonymize.h"
+#include "audit/input/bundle.h"
+#include "audit/input/sdiag.h"
+#include "audit/input/slurm_conf.h"
+#include "audit/input/snapshots.h"
+
+#include <string.h>
+#include <time.h>
+
+struct source *source_create(struct settings *settings)
+{
+    struct source *source = g_new0(struct source, 1);
+    source->settings = settings;
+    source->now = time(NULL);
+    source->clusters = g_ptr_array_new_with_free_func((GDestroyNotify)cluster_destroy);
+    source->notes = g_ptr_array_new_with_free_func(g_free);
+    source->allocations = g_ptr_array_new_with_free_func(g_free);
+    return source;
+}
+
+void source_destroy(struct source *source)
+{
+    if (!source)
+        return;
+    history_source_close(&source->history);
+    records_destroy(source->records);
+    g_ptr_array_unref(source->clusters);
+    g_ptr_array_unref(source->notes);
+    g_ptr_array_unref(source->allocations);
+    g_free(source);
+}
+
+#define NOTE(source, ...) g_ptr_array_add((source)->notes, g_strdup_printf(__VA_ARGS__))
+
+/* As sacct does without -M, prefer the cluster of slurm.conf. */
+static char *local_cluster(const struct settings *settings)
+{
+    if (settings_cluster(settings) || history_source_kind(settings) != HISTORY_DATABASE)
+        return NULL;
+    const char *path = settings_text(settings, "slurm-conf");
+    if (!path)
+        path = slurm_conf_default_path();
+    struct cluster *cluster = path ? slurm_conf_read(path, NULL, NULL) : NULL;
+    char *name = cluster ? g_strdup(cluster->name) : NULL;
+    cluster_destroy(cluster);
+    return name;
+}
+
+bool source_open_history(struct source *source, GError **error)
+{
+    g_autofree char *local = local_cluster(source->settings);
+    if (!history_source_open(&source->history, source->settings, local, error)) {
+        history_source_close(&source->history);
+        return false;
+    }
+    settings_select_cluster(source->settings, source->history.cluster);
+    return true;
+}
+
+static bool names_this_cluster(const struct source *source, const struct cluster *cluster)
+{
+    return g_strcmp0(cluster->name, settings_cluster(source->settings)) == 0;
+}
+
+static void use_named_description(struct source *source, struct cluster *cluster)
+{
+    const char *name = settings_cluster(source->settings);
+    g_ptr_array_add(source->clusters, cluster);
+    if (!cluster->name || !*cluster->name || names_this_cluster(source, cluster))
+        return;
+    if (name)
+        NOTE(source, "%s describes cluster %s, not %s; it was used as asked.", cluster->source,
+             cluster->name, name);
+    else
+        settings_select_cluster(source->settings, cluster->name);
+}
+
+static bool read_named_slurm_conf(struct source *source, GError **error)
+{
+    source->slurm_conf = settings_text(source->settings, "slurm-conf");
+    struct cluster *cluster = slurm_conf_read(source->slurm_conf, NULL, error);
+    if (cluster)
+        use_named_description(source, cluster);
+    return cluster != NULL;
+}
+
+/* Nobody asked for this file, so its faults are notes. */
+static void read_default_slurm_conf(struct source *source)
+{
+    const char *path = slurm_conf_default_path();
+    if (!path)
+        return;
+    g_autoptr(GError) fault = NULL;
+    struct cluster *cluster = slurm_conf_read(path, NULL, &fault);
+    bool stands_alone = !source->history.kind && !settings_cluster(source->settings);
+    if (cluster && (stands_alone || names_this_cluster(source, cluster))) {
+        source->slurm_conf = path;
+        use_named_description(source, cluster);
+        return;
+    }
+    if (cluster)
+        NOTE(source, "%s describes cluster %s, so it was not used; name one with --slurm-conf.",
+             path, cluster->name ? cluster->name : "(unnamed)");
+    else
+        NOTE(source, "slurm.conf was not used: %s.", fault->message);
+    cluster_destroy(cluster);
+}
+
+static bool use_descriptions(struct source *source, GPtrArray *clusters)
+{
+    if (!clusters)
+        return false;
+    if (clusters->len) {
+        g_ptr_array_unref(source->clusters);
+        source->clusters = clusters;
+    } else {
+        g_ptr_array_unref(clusters);
+    }
+    return true;
+}
+
+/* A bundle is whole: options from a lower layer than --input were meant for another source. */
+static bool applies(const struct source *source, const char *option)
+{
+    enum settings_layer layer = settings_layer(source->settings, option);
+    return layer != LAYER_UNSET && (source->history.kind != HISTORY_BUNDLE ||
+                                    layer >= settings_layer(source->settings, "input"));
+}
+
+bool source_open_description(struct source *source, GError **error)
+{
+    const struct settings *settings = source->settings;
+    if (applies(source, "scontrol"))
+        return set_error(error, "this build cannot read --scontrol");
+    if (applies(source, "slurm-conf"))
+        return read_named_slurm_conf(source, error);
+    if (source->history.kind == HISTORY_BUNDLE &&
+        !use_descriptions(source, bundle_read_clusters(settings_text(settings, "input"), error)))
+        return false;
+    if (!source->clusters->len)
+        read_default_slurm_conf(source);
+    return true;
+}
+
+bool source_open(struct source *source, GError **error)
+{
+    struct window_request request;
+    return window_request_read(&request, source->settings, source->now, error) &&
+           source_open_history(source, error) && source_open_description(source, error);
+}
+
+static void note_window(struct source *source, const struct window_request *request)
+{
+    const struct extent *extent = &source->history.extent;
+    char first[MOMENT_TEXT], last[MOMENT_TEXT];
+    moment_text(extent->period.start, first);
+    moment_text(extent->period.end, last);
+    int64_t usual_end = extent->kind != EXTENT_DATABASE ? 0
+                        : request->start == NONE        ? moment_midnight(source->now, 0)
+                                                        : source->now;
+    int64_t asked_end = request->end == NONE ? usual_end : MIN(request->end, source->now);
+    source->stops_early = extent_stops_before(extent, asked_end);
+
+    if (extent->kind == EXTENT_BUNDLE) {
+        if (asked_end > source->window.end ||
+            (request->start != NONE && request->start < source->window.start))
+            NOTE(source, "The bundle holds only %s to %s, so the window was cut to fit.", first,
+                 last);
+    } else if (source->stops_early && source->window.end < asked_end) {
+        NOTE(source, "The records stop at %s, so the window ends there.", last);
+    } else if (source->stops_early) {
+        NOTE(source,
+             "The records stop at %s, well before the window ends: jobs that waited or ran then "
+             "seem to go on doing so.",
+             last);
+    }
+}
+
+bool source_choose_window(struct source *source, GError **error)
+{
+    struct window_request request;
+    if (!window_request_read(&request, source->settings, source->now, error) ||
+        !window_choose(&request, &source->history.extent, source->now, &source->window, error))
+        return false;
+    note_window(source, &request);
+    return true;
+}
+
+bool source_set_window(struct source *source, struct period window, GError **error)
+{
+    bool firm = window.end < NEVER;
+    struct window_request request = {window.start, firm ? window.end : NONE, firm};
+    if (!window_choose(&request, &source->history.extent, source->now, &source->window, error))
+        return false;
+    note_window(source, &request);
+    return true;
+}
+
+struct records *source_find_jobs(struct source *source, const uint32_t *ids, size_t count,
+                                 GError **error)
+{
+    return history_source_find_jobs(&source->history, ids, count, error);
+}
+
+static bool load_history(struct source *source, GError **error)
+{
+    if (source->history.kind == HISTORY_NONE) {
+        source->records = records_create();
+        source->records->window = source->window;
+    } else if (!(source->records = history_source_read(&source->history, source->window, error))) {
+        return false;
+    }
+    struct records *records = source->records;
+    if (!records->cluster_name)
+        records->cluster_name = texts_add(records->texts, settings_cluster(source->settings));
+    for (guint i = 0; i < source->notes->len; i++)
+        if (!g_ptr_array_find_with_equal_func(records->notes, source->notes->pdata[i], g_str_equal,
+                                              NULL))
+            records_note(records, "%s", (const char *)source->notes->pdata[i]);
+    return true;
+}
+
+/* slurm.conf's defaults depend on the release, which only the records tell. */
+static bool reread_slurm_conf(struct source *source, GError **error)
+{
+    const struct records *records = source->records;
+    if (!source->slurm_conf || !source->clusters->len || !records->release ||
+        !g_file_test(source->slurm_conf, G_FILE_TEST_IS_REGULAR))
+        return true;
+    struct cluster *cluster =
+        slurm_conf_read(source->slurm_conf, records_text(records, records->release), error);
+    if (!cluster)
+        return false;
+    g_ptr_array_set_size(source->clusters, 0);
+    g_ptr_array_add(source->clusters, cluster);
+    return true;
+}
+
+static bool load_observations(struct source *source, GError **error)
+{
+    const struct settings *settings = source->settings;
+    if (applies(source, "sdiag"))
+        for (const char *const *path = settings_list(settings, "sdiag"); *path; path++)
+            if (!sdiag_read(*path, source->records, error))
+                return false;
+    if (!applies(source, "snapshots"))
+        return true;
+    progress_begin("read snapshots", 0);
+    GPtrArray *dated = snapshots_read(settings_text(settings, "snapshots"), source->records, error);
+    progress_end(source->records->sightings->len);
+    return use_descriptions(source, dated);
+}
+
+/* A place in the records where a user or account has this name, or NULL. */
+static const text_id *find_mention(const struct records *records, const char *name, bool is_user)
+{
+    text_id id = texts_find(records->texts, name);
+    if (!id)
+        return NULL;
+    ARRAY_FOREACH (const struct assoc_record, assoc, records->assocs)
+        if ((is_user ? assoc->user : assoc->account) == id)
+            return is_user ? &assoc->user : &assoc->account;
+    ARRAY_FOREACH (const struct job_record, job, records->jobs)
+        if ((is_user ? job->user : job->account) == id)
+            return is_user ? &job->user : &job->account;
+    return NULL;
+}
+
+static GPtrArray *find_mentions(const struct records *records, const char *const *names,
+                                bool is_user)
+{
+    GPtrArray *mentions = g_ptr_array_new();
+    for (; names && *names; names++)
+        g_ptr_array_add(mentions, (void *)find_mention(records, *names, is_user));
+    return mentions;
+}
+
+static const char *const *names_at(struct source *source, const GPtrArray *mentions)
+{
+    if (!mentions->len)
+        return NULL;
+    const char **names = g_new0(const char *, mentions->len + 1);
+    g_ptr_array_add(source->allocations, (void *)names);
+    for (guint i = 0; i < mentions->len; i++) {
+        const text_id *mention = mentions->pdata[i];
+        names[i] = mention ? records_text(source->records, *mention) : "(unknown)";
+    }
+    return names;
+}
+
+/* -u alice must go on meaning the same jobs once alice is user7. */
+static void anonymize(struct source *source)
+{
+    g_autoptr(GPtrArray) users = find_mentions(source->records, source->filter.users, true);
+    g_autoptr(GPtrArray) accounts = find_mentions(source->records, source->filter.accounts, false);
+    records_anonymize(source->records, source->clusters);
+    source->filter.users = names_at(source, users);
+    source->filter.accounts = names_at(source, accounts);
+}
+
+bool source_load(struct source *source, GError **error)
+{
+    if (!load_history(source, error) || !reread_slurm_conf(source, error) ||
+        !load_observations(source, error))
+        return false;
+    source->filter = settings_filter(source->settings);
+    if (settings_flag(source->settings, "anonymize"))
+        anonymize(source);
+    return true;
+}
