@@ -1,0 +1,50 @@
+"""Fixtures for tests of the real program. Plain helpers are in harness.py."""
+
+import functools
+import itertools
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import Served, run_swhy  # noqa: E402
+from recording import database  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def swhy():
+    """swhy("report", ..., status=0, env={}) gives the finished process."""
+    return run_swhy
+
+
+@pytest.fixture(scope="session")
+def server():
+    """One MariaDB for the whole run, on a unix socket in a temporary folder."""
+    with database() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def served_copy(server):
+    """served_copy("limits") is a new database, which the test may change."""
+    numbers = itertools.count()
+    return lambda *names: Served(server, f"recording{next(numbers)}", *names)
+
+
+@pytest.fixture(scope="session")
+def served(served_copy):
+    """served("limits").options select that recording. The database is shared: only read it."""
+    return functools.cache(served_copy)
+
+
+@pytest.fixture(scope="session")
+def bundle(served, tmp_path_factory):
+    """bundle("limits") is the folder of that recording's bundle. It is shared: only read it."""
+
+    @functools.cache
+    def export(name):
+        folder = tmp_path_factory.mktemp("bundle") / name
+        run_swhy("export", *served(name).options, "--out", folder)
+        return folder
+
+    return export
