@@ -8,6 +8,10 @@
  * the newest. Returns NULL on failure. */
 struct cluster *slurm_conf_read(const char *path, const char *release, GError **error);
 
+/* The first half of slurm_conf_read(), for a caller that has more to add. */
+struct builder;
+bool slurm_conf_load(const char *path, struct builder *builder, GError **error);
+
 /* Where Slurm's own commands would find slurm.conf, or NULL. The string is not the caller's. */
 const char *slurm_conf_default_path(void);
 

@@ -15,6 +15,7 @@ struct gres {
 struct node {
     const char *name;
     int cpus;            /* as Slurm counts them, less those of specialised cores */
+    int declared_cpus;   /* CPUs=, specialised ones too. 0: only the node's name is known */
     int cpus_per_core;   /* 1 where CPUs= counts cores */
     int cpus_per_socket; /* at least 1 */
     int memory;          /* RealMemory less MemSpecLimit */
@@ -58,9 +59,9 @@ struct partition {
     int max_mem_per_cpu, max_mem_per_node;
     int priority_tier, priority_job_factor;
     enum oversubscribe oversubscribe;
-    int jobs_per_core; /* the n of YES:n and FORCE:n, else 1 */
-    unsigned preempt_mode;
-    const char *qos; /* NULL if none */
+    int jobs_per_core;     /* the n of YES:n and FORCE:n, else 1 */
+    unsigned preempt_mode; /* never GANG, which is the cluster's */
+    const char *qos;       /* NULL if none */
     const char *const *allow_accounts, *const *deny_accounts, *const *allow_qos, *const *deny_qos;
     int topology; /* index into cluster.topologies, or NONE for a flat network */
 };
@@ -123,10 +124,21 @@ struct license {
     uint32_t count;
 };
 
+/* What the description lacks. Slurm's defaults stand in its place. */
+enum cluster_gap {
+    CLUSTER_GAP_NODE_SIZES = 1 << 0,         /* there are no nodes, or some have no declared_cpus */
+    CLUSTER_GAP_PARTITIONS = 1 << 1,         /* there are none */
+    CLUSTER_GAP_PARTITION_SETTINGS = 1 << 2, /* of some, only the nodes are known */
+    CLUSTER_GAP_SETTINGS = 1 << 3,
+    CLUSTER_GAP_TOPOLOGY = 1 << 4, /* one is in force that is not described */
+};
+
 struct cluster {
     const char *name;   /* ClusterName, lower case */
     const char *source; /* for people: "/etc/slurm/slurm.conf" */
     int64_t since;      /* in force from then until the next description; 0: from the beginning */
+    unsigned gaps;      /* enum cluster_gap */
+    const char *const *notes; /* sentences on what is missing or odd, for check */
 
     struct node *nodes; /* in the controller's order */
     int node_count;

@@ -91,7 +91,7 @@ static const char *measure(const char **cursor, uint64_t *names)
     return longest > MAX_NAME ? "has a name of more than 255 characters" : NULL;
 }
 
-static bool check(const char *list, GError **error)
+bool hostlist_count(const char *list, size_t *count, GError **error)
 {
     uint64_t total = 0;
     for (const char *at = list; *at;) {
@@ -108,6 +108,7 @@ static bool check(const char *list, GError **error)
             return set_error(error, "the host list \"%.*s\" has more than %d names", QUOTED, list,
                              HOSTLIST_MAX_NAMES);
     }
+    *count = (size_t)total;
     return true;
 }
 
@@ -136,7 +137,8 @@ static const char *expand(struct expansion *expansion, const char *pattern, char
 
 bool hostlist_visit(const char *list, hostlist_visitor *visit, void *context, GError **error)
 {
-    if (!check(list, error))
+    size_t count = 0;
+    if (!hostlist_count(list, &count, error))
         return false;
     struct expansion expansion;
     expansion.visit = visit;

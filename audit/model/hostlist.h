@@ -7,6 +7,9 @@
 /* Longer lists are refused before they are expanded. */
 enum { HOSTLIST_MAX_NAMES = 1 << 20 };
 
+/* False if the list is malformed or too long. */
+bool hostlist_count(const char *list, size_t *count, GError **error);
+
 /* `name` is valid during the call only. */
 typedef void hostlist_visitor(const char *name, void *context);
 
