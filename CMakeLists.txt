@@ -55,6 +55,8 @@ add_library(unwritten STATIC cmake/unwritten.c)
 target_link_libraries(swhy_core PUBLIC unwritten)
 target_link_libraries(swhy PRIVATE swhy_core)
 
+include(cmake/packaging.cmake)
+
 if(SWHY_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,53 @@
+#include "tests/support/unit.h"
+
+#include "audit/model/job_selection.h"
+
+static struct records *sample(void)
+{
+    struct records *records = records_create();
+    text_id user = texts_add(records->texts, "ada");
+    struct job_record jobs[] = {
+        {.job_id = 1, .submit = 10, .start = 20, .end = 30},
+        {.job_id = 2, .submit = 10, .start = 20, .end = 150, .array_job_id = 3, .user = user},
+        {.job_id = 3, .submit = 10, .array_job_id = 3},
+        {.job_id = 4, .submit = 200},
+    };
+    struct suspension_record suspensions[] = {{22, 25, 0}, {110, 120, 1}};
+    g_array_append_vals(records->jobs, jobs, G_N_ELEMENTS(jobs));
+    g_array_append_vals(records->suspensions, suspensions, G_N_ELEMENTS(suspensions));
+    records->window = (struct period){10, 300};
+    return records;
+}
+
+TEST(narrowing_keeps_what_waited_or_ran_and_its_suspensions)
+{
+    struct records *records = sample();
+    job_selection_narrow(records, (struct period){100, 200});
+    assert_int_equal(records->jobs->len, 2);
+    assert_int_equal(records_job(records, 1)->job_id, 3);
+    assert_int_equal(records->suspensions->len, 1);
+    const struct suspension_record *kept =
+        ARRAY_DATA(records->suspensions, struct suspension_record);
+    assert_int_equal(kept->start, 110);
+    assert_int_equal(records_job(records, kept->job)->job_id, 2);
+    records_destroy(records);
+}
+
+TEST(an_array_id_finds_every_task_and_outlives_the_records)
+{
+    struct records *records = sample();
+    struct records *found = job_selection_by_id(records, (uint32_t[]){3, 0}, 2);
+    records_destroy(records);
+    assert_int_equal(found->jobs->len, 2);
+    assert_string_equal(records_text(found, records_job(found, 0)->user), "ada");
+    records_destroy(found);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(narrowing_keeps_what_waited_or_ran_and_its_suspensions),
+        cmocka_unit_test(an_array_id_finds_every_task_and_outlives_the_records),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
