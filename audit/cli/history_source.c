@@ -30,25 +30,26 @@ static size_t leading_option(const struct settings *settings)
     return leader;
 }
 
-static enum settings_layer leading_layer(const struct settings *settings)
+enum settings_layer history_source_layer(const struct settings *settings)
 {
     return settings_layer(settings, history_options[leading_option(settings)].option);
 }
 
 enum history_kind history_source_kind(const struct settings *settings)
 {
-    return leading_layer(settings) ? history_options[leading_option(settings)].kind : HISTORY_NONE;
+    return history_source_layer(settings) ? history_options[leading_option(settings)].kind
+                                          : HISTORY_NONE;
 }
 
 static bool check_one_history(const struct settings *settings, GError **error)
 {
     size_t leader = leading_option(settings);
-    if (!leading_layer(settings))
+    if (!history_source_layer(settings))
         return set_usage_error(error, "say where the jobs come from: --defaults-file FILE, "
                                       "--slurmdbd-conf FILE, --input DIR or --sacct FILE");
     for (size_t i = 0; i < G_N_ELEMENTS(history_options); i++)
         if (history_options[i].kind != history_options[leader].kind &&
-            settings_layer(settings, history_options[i].option) == leading_layer(settings))
+            settings_layer(settings, history_options[i].option) == history_source_layer(settings))
             return settings_refuse(settings, history_options[i].option, error,
                                    "cannot be combined with --%s: give one history",
                                    history_options[leader].option);
@@ -93,7 +94,7 @@ static void add_all_clusters(GPtrArray *clusters, struct settings *settings, GEr
     const GPtrArray *sections = settings_sections(settings);
     for (guint i = 0; i < sections->len; i++) {
         settings_select_cluster(settings, sections->pdata[i]);
-        if (leading_layer(settings) == LAYER_CLUSTER)
+        if (history_source_layer(settings) == LAYER_CLUSTER)
             add_cluster(clusters, sections->pdata[i]);
     }
     settings_select_cluster(settings, NULL);

@@ -17,6 +17,8 @@ struct history_source {
 
 /* The kind that the highest layer names, so that --input hides a database in swhy.conf. */
 enum history_kind history_source_kind(const struct settings *settings);
+/* That layer. */
+enum settings_layer history_source_layer(const struct settings *settings);
 
 /* The clusters (char *) to run a command for. One NULL stands for the source's only cluster.
  * If -M all cannot list the source, sets `error` and still returns those known from swhy.conf. */

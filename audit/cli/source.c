@@ -57,8 +57,13 @@ bool source_open_history(struct source *source, GError **error)
         history_source_close(&source->history);
         return false;
     }
+    bool was_named = settings_cluster(source->settings) != NULL;
     settings_select_cluster(source->settings, source->history.cluster);
-    return true;
+    if (was_named || history_source_layer(source->settings) != LAYER_CLUSTER)
+        return true;
+    /* The cluster that was found has a section, which names another source for it. */
+    history_source_close(&source->history);
+    return source_open_history(source, error);
 }
 
 static bool names_this_cluster(const struct source *source, const struct cluster *cluster)
@@ -92,7 +97,7 @@ static bool read_named_slurm_conf(struct source *source, GError **error)
 static void read_default_slurm_conf(struct source *source)
 {
     const char *path = slurm_conf_default_path();
-    if (!path)
+    if (!path || !g_file_test(path, G_FILE_TEST_EXISTS))
         return;
     g_autoptr(GError) fault = NULL;
     struct cluster *cluster = slurm_conf_read(path, NULL, &fault);

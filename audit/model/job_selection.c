@@ -5,6 +5,24 @@ static bool touches(const struct job_record *job, struct period window)
     return job->submit < window.end && (!job->end || job->end >= window.start);
 }
 
+/* For each array (by id) with a task in the window, the task that became eligible first, if that
+ * one ended before the window. */
+static GHashTable *find_first_tasks(const struct records *records, struct period window)
+{
+    GHashTable *first_tasks = g_hash_table_new(NULL, NULL);
+    ARRAY_FOREACH (const struct job_record, job, records->jobs)
+        if (job->array_job_id && touches(job, window))
+            g_hash_table_insert(first_tasks, GUINT_TO_POINTER(job->array_job_id), NULL);
+    ARRAY_FOREACH (struct job_record, job, records->jobs) {
+        void *array = GUINT_TO_POINTER(job->array_job_id), *first = NULL;
+        if (job->eligible && job->end && job->end < window.start &&
+            g_hash_table_lookup_extended(first_tasks, array, NULL, &first) &&
+            (!first || job->eligible < ((const struct job_record *)first)->eligible))
+            g_hash_table_insert(first_tasks, array, job);
+    }
+    return first_tasks;
+}
+
 void job_selection_narrow(struct records *records, struct period window)
 {
     bool keeps_all = window.start <= records->window.start && window.end >= records->window.end;
@@ -14,9 +32,12 @@ void job_selection_narrow(struct records *records, struct period window)
 
     struct job_record *jobs = ARRAY_DATA(records->jobs, struct job_record);
     g_autofree uint32_t *new_index = g_new(uint32_t, records->jobs->len);
+    g_autoptr(GHashTable) first_tasks = find_first_tasks(records, window);
     uint32_t kept = 0;
     for (guint i = 0; i < records->jobs->len; i++) {
-        new_index[i] = touches(&jobs[i], window) ? kept++ : UNSET;
+        bool dates_its_array =
+            g_hash_table_lookup(first_tasks, GUINT_TO_POINTER(jobs[i].array_job_id)) == &jobs[i];
+        new_index[i] = touches(&jobs[i], window) || dates_its_array ? kept++ : UNSET;
         if (new_index[i] != UNSET)
             jobs[new_index[i]] = jobs[i];
     }

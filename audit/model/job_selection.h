@@ -4,7 +4,8 @@
 
 #include "audit/model/records.h"
 
-/* Sets records.window, and drops the jobs that neither waited nor ran in it. */
+/* Sets records.window, and drops the jobs that neither waited nor ran in it. An array is eligible
+ * from its earliest task, so that one stays too. */
 void job_selection_narrow(struct records *records, struct period window);
 
 /* New records that hold only the rows whose job id, array id or heterogeneous id is in `ids`. */

@@ -33,6 +33,21 @@ TEST(narrowing_keeps_what_waited_or_ran_and_its_suspensions)
     records_destroy(records);
 }
 
+TEST(narrowing_keeps_the_task_that_dates_an_array)
+{
+    struct records *records = sample();
+    struct job_record ended[] = {
+        {.job_id = 5, .submit = 10, .eligible = 15, .end = 30, .array_job_id = 3},
+        {.job_id = 6, .submit = 10, .eligible = 12, .end = 30, .array_job_id = 3},
+        {.job_id = 7, .submit = 10, .eligible = 10, .end = 30, .array_job_id = 7},
+    };
+    g_array_append_vals(records->jobs, ended, G_N_ELEMENTS(ended));
+    job_selection_narrow(records, (struct period){100, 200});
+    assert_int_equal(records->jobs->len, 3);
+    assert_int_equal(records_job(records, 2)->job_id, 6);
+    records_destroy(records);
+}
+
 TEST(an_array_id_finds_every_task_and_outlives_the_records)
 {
     struct records *records = sample();
@@ -47,6 +62,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(narrowing_keeps_what_waited_or_ran_and_its_suspensions),
+        cmocka_unit_test(narrowing_keeps_the_task_that_dates_an_array),
         cmocka_unit_test(an_array_id_finds_every_task_and_outlives_the_records),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
