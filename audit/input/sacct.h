@@ -9,13 +9,18 @@ struct sacct_source {
     const char *const *sacct_files;
     const char *format; /* the columns of files that have no header, as given to sacct -o */
     const char *const *sacctmgr_files;
-    const char *cluster;  /* NULL: the files must hold only one */
-    struct period window; /* a start or end of 0 is as far as the files go */
-    bool utc;             /* times without an offset are UTC, not local */
+    const char *cluster; /* NULL: the files must hold only one */
+    bool utc;            /* times without an offset are UTC, not local */
+    bool all_jobs;       /* nothing was left out, so gaps in the ids mean nothing */
 };
 
-/* Either list may be empty. Every job's association and QOS is among the records. On failure
- * returns NULL and sets `error`. */
+/* Either list may be empty. Every job's association and QOS is among the records, whose
+ * window is the period that the files cover. On failure returns NULL and sets `error`. */
 struct records *sacct_read(const struct sacct_source *source, GError **error);
+
+/* The same from lists of struct line_reader, in place of the source's files. */
+struct records *sacct_read_outputs(const struct sacct_source *source,
+                                   const GPtrArray *sacct_outputs,
+                                   const GPtrArray *sacctmgr_outputs, GError **error);
 
 #endif
