@@ -4,6 +4,7 @@
 #include "audit/cli/progress.h"
 #include "audit/input/anonymize.h"
 #include "audit/input/bundle.h"
+#include "audit/input/scontrol.h"
 #include "audit/input/sdiag.h"
 #include "audit/input/slurm_conf.h"
 #include "audit/input/snapshots.h"
@@ -28,6 +29,7 @@ void source_destroy(struct source *source)
         return;
     history_source_close(&source->history);
     records_destroy(source->records);
+    scontrol_destroy(source->scontrol);
     g_ptr_array_unref(source->clusters);
     g_ptr_array_unref(source->notes);
     g_ptr_array_unref(source->allocations);
@@ -71,10 +73,9 @@ static bool names_this_cluster(const struct source *source, const struct cluster
     return g_strcmp0(cluster->name, settings_cluster(source->settings)) == 0;
 }
 
-static void use_named_description(struct source *source, struct cluster *cluster)
+static void check_cluster_name(struct source *source, const struct cluster *cluster)
 {
     const char *name = settings_cluster(source->settings);
-    g_ptr_array_add(source->clusters, cluster);
     if (!cluster->name || !*cluster->name || names_this_cluster(source, cluster))
         return;
     if (name)
@@ -84,33 +85,22 @@ static void use_named_description(struct source *source, struct cluster *cluster
         settings_select_cluster(source->settings, cluster->name);
 }
 
-static bool read_named_slurm_conf(struct source *source, GError **error)
-{
-    source->slurm_conf = settings_text(source->settings, "slurm-conf");
-    struct cluster *cluster = slurm_conf_read(source->slurm_conf, NULL, error);
-    if (cluster)
-        use_named_description(source, cluster);
-    return cluster != NULL;
-}
-
-/* Nobody asked for this file, so its faults are notes. */
-static void read_default_slurm_conf(struct source *source)
+/* Nobody asked for this file, so its faults are notes, and with --scontrol not even that. */
+static void try_default_slurm_conf(struct source *source)
 {
     const char *path = slurm_conf_default_path();
     if (!path || !g_file_test(path, G_FILE_TEST_EXISTS))
         return;
     g_autoptr(GError) fault = NULL;
     struct cluster *cluster = slurm_conf_read(path, NULL, &fault);
-    bool stands_alone = !source->history.kind && !settings_cluster(source->settings);
-    if (cluster && (stands_alone || names_this_cluster(source, cluster))) {
+    bool stands_alone =
+        !source->history.kind && !source->scontrol && !settings_cluster(source->settings);
+    if (cluster && (stands_alone || names_this_cluster(source, cluster)))
         source->slurm_conf = path;
-        use_named_description(source, cluster);
-        return;
-    }
-    if (cluster)
+    else if (cluster && !source->scontrol)
         NOTE(source, "%s describes cluster %s, so it was not used; name one with --slurm-conf.",
              path, cluster->name ? cluster->name : "(unnamed)");
-    else
+    else if (!source->scontrol)
         NOTE(source, "slurm.conf was not used: %s.", fault->message);
     cluster_destroy(cluster);
 }
@@ -136,18 +126,52 @@ static bool applies(const struct source *source, const char *option)
                                     layer >= settings_layer(source->settings, "input"));
 }
 
+/* Puts what scontrol showed over the slurm.conf in use, if there is one. */
+static bool describe(struct source *source, const char *release, GError **error)
+{
+    struct cluster *cluster =
+        source->scontrol ? scontrol_cluster(source->scontrol, source->slurm_conf, release, error)
+                         : slurm_conf_read(source->slurm_conf, release, error);
+    if (!cluster)
+        return false;
+    /* Reservations alone do not displace a bundle's description. */
+    if (!cluster->node_count && !source->slurm_conf && source->clusters->len) {
+        cluster_destroy(cluster);
+        return true;
+    }
+    g_ptr_array_set_size(source->clusters, 0);
+    g_ptr_array_add(source->clusters, cluster);
+    return true;
+}
+
+static bool read_scontrol(struct source *source, GError **error)
+{
+    source->scontrol = scontrol_create();
+    for (const char *const *path = settings_list(source->settings, "scontrol"); path && *path;
+         path++)
+        if (!scontrol_read_file(source->scontrol, *path, error))
+            return false;
+    return true;
+}
+
 bool source_open_description(struct source *source, GError **error)
 {
     const struct settings *settings = source->settings;
-    if (applies(source, "scontrol"))
-        return set_error(error, "this build cannot read --scontrol");
-    if (applies(source, "slurm-conf"))
-        return read_named_slurm_conf(source, error);
-    if (source->history.kind == HISTORY_BUNDLE &&
-        !use_descriptions(source, bundle_read_clusters(settings_text(settings, "input"), error)))
+    if (applies(source, "scontrol") && !read_scontrol(source, error))
         return false;
-    if (!source->clusters->len)
-        read_default_slurm_conf(source);
+    if (applies(source, "slurm-conf"))
+        source->slurm_conf = settings_text(settings, "slurm-conf");
+    else if (source->history.kind == HISTORY_BUNDLE &&
+             !use_descriptions(source,
+                               bundle_read_clusters(settings_text(settings, "input"), error)))
+        return false;
+    else if (!source->clusters->len)
+        try_default_slurm_conf(source);
+    if (!source->slurm_conf && !source->scontrol)
+        return true;
+    if (!describe(source, NULL, error))
+        return false;
+    check_cluster_name(source, source->clusters->pdata[0]);
     return true;
 }
 
@@ -233,21 +257,16 @@ static bool load_history(struct source *source, GError **error)
 static bool reread_slurm_conf(struct source *source, GError **error)
 {
     const struct records *records = source->records;
-    if (!source->slurm_conf || !source->clusters->len || !records->release ||
-        !g_file_test(source->slurm_conf, G_FILE_TEST_IS_REGULAR))
-        return true;
-    struct cluster *cluster =
-        slurm_conf_read(source->slurm_conf, records_text(records, records->release), error);
-    if (!cluster)
-        return false;
-    g_ptr_array_set_size(source->clusters, 0);
-    g_ptr_array_add(source->clusters, cluster);
-    return true;
+    return !source->slurm_conf || !source->clusters->len || !records->release ||
+           !g_file_test(source->slurm_conf, G_FILE_TEST_IS_REGULAR) ||
+           describe(source, records_text(records, records->release), error);
 }
 
 static bool load_observations(struct source *source, GError **error)
 {
     const struct settings *settings = source->settings;
+    if (source->scontrol && source->clusters->len)
+        scontrol_complete_records(source->scontrol, source->records);
     if (applies(source, "sdiag"))
         for (const char *const *path = settings_list(settings, "sdiag"); *path; path++)
             if (!sdiag_read(*path, source->records, error))

@@ -24,6 +24,7 @@ struct source {
     struct filter filter;    /* -u, -A, -r and -q, in the names that --anonymize left */
 
     GPtrArray *notes, *allocations; /* private */
+    struct scontrol *scontrol;      /* private */
     const char *slurm_conf;         /* private */
 };
 

@@ -15,7 +15,7 @@ void scontrol_destroy(struct scontrol *scontrol);
 /* A file may be compressed with gzip, and "-" is standard input. Where two texts describe the same
  * thing, the later one holds. Times are local. */
 bool scontrol_read_file(struct scontrol *scontrol, const char *path, GError **error);
-/* `name` is for errors and for the cluster's source. */
+/* `name` is for errors and for the cluster's source. `text` may be empty. */
 bool scontrol_read_text(struct scontrol *scontrol, const char *name, const char *text,
                         GError **error);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "audit/input/cluster/parts.h"
+#include "audit/input/state_names.h"
 #include "audit/model/slurm_text.h"
 
 static bool release_before(const struct builder *builder, const char *release)
@@ -38,18 +39,8 @@ static void read_selection(struct builder *builder)
 
 unsigned preempt_mode_read(const struct stanza *stanza, unsigned absent)
 {
-    static const struct {
-        const char *word;
-        unsigned mode;
-    } modes[] = {{"SUSPEND", PREEMPT_SUSPEND},
-                 {"REQUEUE", PREEMPT_REQUEUE},
-                 {"CANCEL", PREEMPT_CANCEL},
-                 {"WITHIN", PREEMPT_WITHIN},
-                 {"GANG", PREEMPT_GANG}};
-    unsigned mode = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(modes); i++)
-        mode |= stanza_mentions(stanza, "PreemptMode", modes[i].word) ? modes[i].mode : 0;
-    return stanza_text(stanza, "PreemptMode") ? mode : absent;
+    const char *text = stanza_text(stanza, "PreemptMode");
+    return text ? (unsigned)preempt_mode_from_names(text) : absent;
 }
 
 /* Slurm finds a parameter anywhere in the text, and keeps its default for one out of range. */
