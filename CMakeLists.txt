@@ -12,6 +12,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(SWHY_TESTS "Build the tests and the benchmark's tools" OFF)
 option(SWHY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SWHY_FUZZ "Build the libFuzzer harnesses (needs clang)" OFF)
 option(SWHY_WERROR "Treat warnings as errors" ON)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes
@@ -57,6 +58,9 @@ target_link_libraries(swhy PRIVATE swhy_core)
 
 include(cmake/packaging.cmake)
 
+if(SWHY_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
 if(SWHY_TESTS)
   enable_testing()
   add_subdirectory(tests)

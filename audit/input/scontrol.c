@@ -73,7 +73,8 @@ static void add_node(struct scontrol *scontrol, const struct stanza *stanza)
 
 static void add_partition(struct scontrol *scontrol, const struct stanza *stanza)
 {
-    require(stanza, "State");
+    if (!stanza_flag(stanza, "Incomplete"))
+        require(stanza, "State");
     require(stanza, stanza_key(stanza, "PriorityTier", "Priority"));
     struct partition_status status = {require(stanza, "PartitionName"),
                                       partition_state_read(stanza)};

@@ -140,6 +140,12 @@ static void add_sharing(struct scan *scan, const json_t *item)
 
 static void add_partition_flags(struct scan *scan, const json_t *item)
 {
+    add_sharing(scan, item);
+    /* Flags and the preemption mode came in 26.05, and the state in 23.11. */
+    if (!json_object_get(item, "flags")) {
+        add_pair(scan, "Incomplete", "YES");
+        return;
+    }
     g_auto(GStrv) flags = g_strsplit(text_at(scan, item, "flags"), ",", -1);
     add_pair(scan, "Default",
              g_strv_contains((const char *const *)flags, "DEFAULT") ? "YES" : "NO");
@@ -148,7 +154,6 @@ static void add_partition_flags(struct scan *scan, const json_t *item)
     const char *mode = text_at(scan, item, "preempt_mode");
     if (!strstr(mode, "SUSPEND") || !strstr(mode, "CANCEL"))
         add_pair(scan, "PreemptMode", mode);
-    add_sharing(scan, item);
 }
 
 static void add_settings(struct scan *scan, const json_t *item)
@@ -195,7 +200,8 @@ static bool visit_item(const char *key, const json_t *item, long line, void *con
     g_array_set_size(scan->pairs, 0);
     g_string_chunk_clear(scan->strings);
     for (const struct field *field = listing->fields; field && field->key; field++)
-        add_pair(scan, field->key, text_at(scan, item, field->path));
+        if (field == listing->fields || json_item_find(item, field->path))
+            add_pair(scan, field->key, text_at(scan, item, field->path));
     if (listing->add_more)
         listing->add_more(scan, item);
     struct config_line record = {scan->file, (int)MIN(line, INT32_MAX),

@@ -2,8 +2,9 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <yaml.h>
+
+enum { MAX_BYTES = 4 << 20, MAX_DEPTH = 32 };
 
 struct walk {
     yaml_document_t document;
@@ -43,7 +44,7 @@ static const yaml_node_t *item(struct walk *walk, const yaml_node_t *list, ptrdi
 static char *joined(struct walk *walk, const yaml_node_t *node)
 {
     GString *text = g_string_new(scalar(node));
-    for (ptrdiff_t i = 0; item(walk, node, i) && text->len < CONFIG_MAX_LINE; i++)
+    for (ptrdiff_t i = 0; item(walk, node, i); i++)
         g_string_append_printf(text, "%s%s", i ? "," : "", scalar(item(walk, node, i)));
     return g_string_free(text, FALSE);
 }
@@ -103,22 +104,56 @@ static bool walk_document(struct walk *walk)
     return ok;
 }
 
+static bool fail_to_parse(const yaml_parser_t *parser, const char *path, GError **error)
+{
+    return set_error(error, "%s, line %zu: %s", path, parser->problem_mark.line + 1,
+                     parser->problem ? parser->problem : "not YAML");
+}
+
+/* libyaml's time grows with the square of the nesting, and aliases multiply a document's size. */
+static bool check_shape(yaml_parser_t *parser, const char *path, GError **error)
+{
+    int depth = 0;
+    for (yaml_event_type_t type = YAML_NO_EVENT; type != YAML_STREAM_END_EVENT;) {
+        yaml_event_t event;
+        if (!yaml_parser_parse(parser, &event))
+            return fail_to_parse(parser, path, error);
+        size_t line = event.start_mark.line + 1;
+        type = event.type;
+        yaml_event_delete(&event);
+        depth += type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT;
+        depth -= type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT;
+        if (type == YAML_ALIAS_EVENT)
+            return set_error(error, "%s, line %zu: aliases are not read", path, line);
+        if (depth > MAX_DEPTH)
+            return set_error(error, "%s, line %zu: nested more than %d deep", path, line,
+                             MAX_DEPTH);
+        if (parser->offset > MAX_BYTES)
+            return set_error(error, "%s is larger than %d MiB", path, MAX_BYTES >> 20);
+    }
+    return true;
+}
+
+static void start_parser(yaml_parser_t *parser, FILE *stream)
+{
+    fseek(stream, 0, SEEK_SET);
+    yaml_parser_initialize(parser);
+    yaml_parser_set_input_file(parser, stream);
+}
+
 bool topology_yaml_read(const char *path, config_visitor *visit, void *context, GError **error)
 {
-    struct stat status;
-    if (stat(path, &status) == 0 && status.st_size > CONFIG_MAX_BYTES)
-        return set_error(error, "%s is larger than %d MiB", path, CONFIG_MAX_BYTES >> 20);
     FILE *stream = fopen(path, "re");
     if (!stream)
         return set_error(error, "cannot read %s: %s", path, g_strerror(errno));
     struct walk walk = {.path = path, .visit = visit, .context = context, .error = error};
     yaml_parser_t parser;
-    yaml_parser_initialize(&parser);
-    yaml_parser_set_input_file(&parser, stream);
-    bool ok = yaml_parser_load(&parser, &walk.document)
-                  ? walk_document(&walk)
-                  : set_error(error, "%s, line %zu: %s", path, parser.problem_mark.line + 1,
-                              parser.problem ? parser.problem : "not YAML");
+    start_parser(&parser, stream);
+    bool ok = check_shape(&parser, path, error);
+    yaml_parser_delete(&parser);
+    start_parser(&parser, stream);
+    ok = ok && (yaml_parser_load(&parser, &walk.document) ? walk_document(&walk)
+                                                          : fail_to_parse(&parser, path, error));
     yaml_parser_delete(&parser);
     fclose(stream);
     return ok;

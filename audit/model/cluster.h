@@ -128,7 +128,7 @@ struct license {
 enum cluster_gap {
     CLUSTER_GAP_NODE_SIZES = 1 << 0,         /* there are no nodes, or some have no declared_cpus */
     CLUSTER_GAP_PARTITIONS = 1 << 1,         /* there are none */
-    CLUSTER_GAP_PARTITION_SETTINGS = 1 << 2, /* of some, only the nodes are known */
+    CLUSTER_GAP_PARTITION_SETTINGS = 1 << 2, /* not all of them are known */
     CLUSTER_GAP_SETTINGS = 1 << 3,
     CLUSTER_GAP_TOPOLOGY = 1 << 4, /* one is in force that is not described */
 };

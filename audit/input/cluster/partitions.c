@@ -6,6 +6,14 @@
 
 enum { DEFAULT_JOBS_PER_CORE = 4 };
 
+struct roster {
+    struct builder *builder;
+    GHashTable *topologies;
+    struct partition inherited; /* what the cluster's settings give every partition */
+    GArray *partitions;
+    GHashTable *places; /* name to index + 1 */
+};
+
 struct membership {
     struct builder *builder;
     const struct stanza *stanza;
@@ -58,15 +66,16 @@ static void add_member(const char *name, void *context)
         add_matching(&of_set, feature);
 }
 
-/* A partition's own memory default or bound, of either form, hides both of the cluster's. */
-static void read_memory(const struct stanza *stanza, const struct stanza *settings,
-                        const char *per_cpu_key, const char *per_node_key, int *per_cpu,
-                        int *per_node)
+/* A memory default or bound of either form hides both that were inherited. */
+static void read_memory(const struct stanza *stanza, const char *per_cpu_key,
+                        const char *per_node_key, int *per_cpu, int *per_node)
 {
-    if (!stanza_bound(stanza, per_cpu_key) && !stanza_bound(stanza, per_node_key))
-        stanza = settings;
-    *per_node = stanza_bound(stanza, per_node_key);
-    *per_cpu = *per_node ? 0 : stanza_bound(stanza, per_cpu_key);
+    int own_per_cpu = stanza_bound(stanza, per_cpu_key);
+    int own_per_node = stanza_bound(stanza, per_node_key);
+    if (own_per_cpu || own_per_node) {
+        *per_node = own_per_node;
+        *per_cpu = own_per_node ? 0 : own_per_cpu;
+    }
 }
 
 /* scontrol prints these inside another value: JobDefaults=DefCpuPerGPU=4,DefMemPerGPU=8000. */
@@ -80,17 +89,19 @@ static int gpu_default(const struct stanza *stanza, const char *key)
     return value > INT32_MAX ? 0 : (int)value;
 }
 
-static void read_defaults(const struct stanza *stanza, const struct stanza *settings,
-                          struct partition *to)
+/* The keys that the cluster and a partition may both set. */
+static void read_inheritable(const struct stanza *stanza, struct partition *to)
 {
-    read_memory(stanza, settings, "DefMemPerCPU", "DefMemPerNode", &to->def_mem_per_cpu,
+    int mem_per_gpu = gpu_default(stanza, "DefMemPerGPU");
+    int cpu_per_gpu = gpu_default(stanza, "DefCpuPerGPU");
+    to->def_mem_per_gpu = mem_per_gpu ? mem_per_gpu : to->def_mem_per_gpu;
+    to->def_cpu_per_gpu = cpu_per_gpu ? cpu_per_gpu : to->def_cpu_per_gpu;
+    read_memory(stanza, "DefMemPerCPU", "DefMemPerNode", &to->def_mem_per_cpu,
                 &to->def_mem_per_node);
-    read_memory(stanza, settings, "MaxMemPerCPU", "MaxMemPerNode", &to->max_mem_per_cpu,
+    read_memory(stanza, "MaxMemPerCPU", "MaxMemPerNode", &to->max_mem_per_cpu,
                 &to->max_mem_per_node);
-    to->def_mem_per_gpu =
-        gpu_default(gpu_default(stanza, "DefMemPerGPU") ? stanza : settings, "DefMemPerGPU");
-    to->def_cpu_per_gpu =
-        gpu_default(gpu_default(stanza, "DefCpuPerGPU") ? stanza : settings, "DefCpuPerGPU");
+    to->preempt_mode = preempt_mode_read(stanza, to->preempt_mode) & ~(unsigned)PREEMPT_GANG;
+    to->least_loaded |= stanza_mentions(stanza, "SelectTypeParameters", "LLN");
 }
 
 static void read_exclusiveness(const struct stanza *stanza, struct partition *to)
@@ -99,7 +110,7 @@ static void read_exclusiveness(const struct stanza *stanza, struct partition *to
     static const char *const kinds[] = {"NODE", "USER", "TOPO", "NO", NULL};
     enum { BY_NODE, BY_USER, BY_TOPO, SHARED };
     /* Slurm takes the two older keys from no DEFAULT line. */
-    struct stanza own = *stanza;
+    struct stanza own = stanza->observed && stanza->earlier ? *stanza->earlier : *stanza;
     own.earlier = NULL;
     int older = stanza_flag(&own, "ExclusiveUser") ? BY_USER : NONE;
     int kind = stanza_choice(stanza, "Exclusive", kinds,
@@ -161,33 +172,33 @@ static int read_priority(const struct stanza *stanza, const char *key)
     return (int)MIN(stanza_number(stanza, stanza_key(stanza, "Priority", key), 1), UINT16_MAX);
 }
 
-/* All but the name and the nodes. `stanza` may be empty. */
-static struct partition read_partition(struct builder *builder, const struct stanza *stanza,
-                                       GHashTable *topologies)
+/* Returns the new partition, which has no nodes yet. `stanza` may be empty. */
+static struct partition *add_partition(struct roster *roster, const char *name,
+                                       const struct stanza *stanza)
 {
-    struct partition partition = {
-        .is_default = stanza_flag(stanza, "Default"),
-        .least_loaded = stanza_flag(stanza, "LLN") ||
-                        stanza_mentions(builder->settings, "SelectTypeParameters", "LLN"),
-        .state = partition_state_read(stanza),
-        .max_time = stanza_minutes(stanza, "MaxTime", UNLIMITED),
-        .default_time = stanza_minutes(stanza, "DefaultTime", UNSET),
-        .min_nodes = stanza_bound(stanza, "MinNodes"),
-        .max_nodes = stanza_bound(stanza, "MaxNodes"),
-        .max_cpus_per_node = stanza_bound(stanza, "MaxCPUsPerNode"),
-        .priority_tier = read_priority(stanza, "PriorityTier"),
-        .priority_job_factor = read_priority(stanza, "PriorityJobFactor"),
-        .preempt_mode =
-            preempt_mode_read(stanza, builder->cluster->preempt_mode) & ~(unsigned)PREEMPT_GANG,
-        .qos = builder_keep_lower(builder, stanza_text(stanza, "QOS")),
-        .topology = find_topology(builder, stanza, topologies),
-    };
-    read_defaults(stanza, builder->settings, &partition);
-    read_sharing(stanza, &partition);
-    read_access(builder, stanza, "AllowAccounts", "DenyAccounts", &partition.allow_accounts,
-                &partition.deny_accounts);
-    read_access(builder, stanza, "AllowQos", "DenyQos", &partition.allow_qos, &partition.deny_qos);
-    return partition;
+    struct builder *builder = roster->builder;
+    g_array_append_val(roster->partitions, roster->inherited);
+    struct partition *to =
+        &ARRAY_DATA(roster->partitions, struct partition)[roster->partitions->len - 1];
+    to->name = builder_keep(builder, name);
+    to->is_default = stanza_flag(stanza, "Default");
+    to->least_loaded |= stanza_flag(stanza, "LLN");
+    to->state = partition_state_read(stanza);
+    to->max_time = stanza_minutes(stanza, "MaxTime", UNLIMITED);
+    to->default_time = stanza_minutes(stanza, "DefaultTime", UNSET);
+    to->min_nodes = stanza_bound(stanza, "MinNodes");
+    to->max_nodes = stanza_bound(stanza, "MaxNodes");
+    to->max_cpus_per_node = stanza_bound(stanza, "MaxCPUsPerNode");
+    to->priority_tier = read_priority(stanza, "PriorityTier");
+    to->priority_job_factor = read_priority(stanza, "PriorityJobFactor");
+    to->qos = builder_keep_lower(builder, stanza_text(stanza, "QOS"));
+    to->topology = find_topology(builder, stanza, roster->topologies);
+    read_inheritable(stanza, to);
+    read_sharing(stanza, to);
+    read_access(builder, stanza, "AllowAccounts", "DenyAccounts", &to->allow_accounts,
+                &to->deny_accounts);
+    read_access(builder, stanza, "AllowQos", "DenyQos", &to->allow_qos, &to->deny_qos);
+    return to;
 }
 
 enum partition_state partition_state_read(const struct stanza *stanza)
@@ -196,49 +207,58 @@ enum partition_state partition_state_read(const struct stanza *stanza)
     return stanza_choice(stanza, "State", states, PARTITION_UP);
 }
 
-/* A later description of a partition replaces the earlier one, in its place. */
-static void add_described(struct builder *builder, GArray *partitions, GHashTable *places,
-                          GHashTable *topologies)
+/* A later description of a partition replaces the earlier one, in its place. One that is
+ * Incomplete, as older JSON is, leaves the rest to slurm.conf. */
+static GPtrArray *latest_descriptions(struct roster *roster)
 {
-    g_autoptr(GPtrArray) latest = g_ptr_array_new();
-    for (guint i = 0; i < builder->partitions->len; i++) {
-        struct stanza *stanza = builder->partitions->pdata[i];
-        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, stanza_name(stanza)));
-        if (place) {
-            latest->pdata[place - 1] = stanza;
-        } else {
+    GPtrArray *latest = g_ptr_array_new();
+    for (guint i = 0; i < roster->builder->partitions->len; i++) {
+        struct stanza *stanza = roster->builder->partitions->pdata[i];
+        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(roster->places, stanza_name(stanza)));
+        if (!place) {
             g_ptr_array_add(latest, stanza);
-            g_hash_table_insert(places, (char *)stanza_name(stanza), GUINT_TO_POINTER(latest->len));
+            g_hash_table_insert(roster->places, (char *)stanza_name(stanza),
+                                GUINT_TO_POINTER(latest->len));
+            continue;
         }
+        const struct stanza *old = latest->pdata[place - 1];
+        if (stanza->observed && stanza_flag(stanza, "Incomplete"))
+            stanza->earlier = old->observed ? old->earlier : old;
+        latest->pdata[place - 1] = stanza;
     }
+    return latest;
+}
+
+static void add_described(struct roster *roster)
+{
+    struct builder *builder = roster->builder;
+    g_autoptr(GPtrArray) latest = latest_descriptions(roster);
     for (guint i = 0; i < latest->len && builder_spend(builder, latest->pdata[i], 0); i++) {
         const struct stanza *stanza = latest->pdata[i];
-        struct partition partition = read_partition(builder, stanza, topologies);
+        struct partition *partition = add_partition(roster, stanza_name(stanza), stanza);
         struct membership membership = {builder, stanza, ARRAY_NEW(int)};
         builder_visit(builder, stanza, "Nodes", add_member, &membership);
-        partition.name = builder_keep(builder, stanza_name(stanza));
-        partition.nodes = builder_keep_indexes(builder, membership.nodes, &partition.node_count);
-        g_array_append_val(partitions, partition);
+        partition->nodes = builder_keep_indexes(builder, membership.nodes, &partition->node_count);
+        if (!stanza->earlier && stanza_flag(stanza, "Incomplete"))
+            builder->cluster->gaps |= CLUSTER_GAP_PARTITION_SETTINGS;
     }
 }
 
 /* scontrol's node records name their partitions, which is all that may be known of those. */
-static void add_named_by_nodes(struct builder *builder, GArray *partitions, GHashTable *places,
-                               GHashTable *topologies)
+static void add_named_by_nodes(struct roster *roster)
 {
-    const guint described = partitions->len;
-    const struct stanza nothing = {0};
+    struct builder *builder = roster->builder;
+    const guint described = roster->partitions->len;
     g_autoptr(GPtrArray) members = g_ptr_array_new();
     for (int node = 0; node < builder->cluster->node_count; node++) {
         const struct stanza *stanza = builder->node_stanzas->pdata[node];
         const char *const *name = builder_keep_list(builder, stanza_text(stanza, "Partitions"));
         for (; name && *name && builder_spend(builder, stanza, 0); name++) {
-            guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, *name));
+            guint place = GPOINTER_TO_UINT(g_hash_table_lookup(roster->places, *name));
             if (!place) {
-                struct partition partition = read_partition(builder, &nothing, topologies);
-                partition.name = *name;
-                place = g_array_append_val(partitions, partition)->len;
-                g_hash_table_insert(places, (char *)*name, GUINT_TO_POINTER(place));
+                add_partition(roster, *name, &(struct stanza){0});
+                place = roster->partitions->len;
+                g_hash_table_insert(roster->places, (char *)*name, GUINT_TO_POINTER(place));
                 g_ptr_array_add(members, ARRAY_NEW(int));
             }
             if (place > described)
@@ -246,7 +266,8 @@ static void add_named_by_nodes(struct builder *builder, GArray *partitions, GHas
         }
     }
     for (guint i = 0; i < members->len; i++) {
-        struct partition *partition = &ARRAY_DATA(partitions, struct partition)[described + i];
+        struct partition *partition =
+            &ARRAY_DATA(roster->partitions, struct partition)[described + i];
         partition->nodes = builder_keep_indexes(builder, members->pdata[i], &partition->node_count);
         builder->cluster->gaps |= CLUSTER_GAP_PARTITION_SETTINGS;
     }
@@ -257,8 +278,10 @@ void build_partitions(struct builder *builder, GHashTable *topologies)
     struct cluster *cluster = builder->cluster;
     GArray *partitions = ARRAY_NEW(struct partition);
     g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
-    add_described(builder, partitions, places, topologies);
-    add_named_by_nodes(builder, partitions, places, topologies);
+    struct roster roster = {builder, topologies, .partitions = partitions, .places = places};
+    read_inheritable(builder->settings, &roster.inherited);
+    add_described(&roster);
+    add_named_by_nodes(&roster);
     cluster->partitions = builder_keep_array(builder, partitions, &cluster->partition_count);
     cluster->gaps |= cluster->partition_count ? 0 : CLUSTER_GAP_PARTITIONS;
 

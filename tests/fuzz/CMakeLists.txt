@@ -1,0 +1,13 @@
+if(NOT CMAKE_C_COMPILER_ID MATCHES "Clang")
+  message(FATAL_ERROR "SWHY_FUZZ needs clang, for libFuzzer")
+endif()
+target_compile_options(swhy_core PRIVATE -fsanitize=fuzzer-no-link)
+
+file(GLOB harnesses CONFIGURE_DEPENDS fuzz_*.c)
+foreach(source IN LISTS harnesses)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source} ../support/text_files.c)
+  target_compile_options(${name} PRIVATE -fsanitize=fuzzer)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(${name} PRIVATE swhy_core)
+endforeach()
