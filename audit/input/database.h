@@ -26,11 +26,11 @@ struct database *database_open(const struct database_options *options, GError **
 void database_close(struct database *database);
 
 /* The clusters whose job tables can be read, sorted; never empty. The list ends in NULL and belongs
- * to the database. The calls below refuse any other name, in any letter case, and list these. */
+ * to the database. The calls below take these in any letter case, and list them for any other. */
 const char *const *database_clusters(const struct database *database);
 
 /* From the cluster's oldest job to a second past the last time that a job was submitted, started
- * or ended. {0, 0} if it has no jobs. Reads only a few rows. */
+ * or ended, or to slurmdbd's last rollup if that is later. {0, 0} if it has no jobs. Cheap. */
 bool database_span(struct database *database, const char *cluster, struct period *span,
                    GError **error);
 

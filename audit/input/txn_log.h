@@ -25,7 +25,4 @@ enum txn_action {
 bool txn_log_add(struct records *records, int64_t time, unsigned action, const char *name,
                  const char *info);
 
-/* The column of assoc_table or qos_table that holds `field`, or NULL if that owner has none. */
-const char *txn_log_column(enum owner_kind owner, enum policy_field field);
-
 #endif

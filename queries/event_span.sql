@@ -1,0 +1,2 @@
+SELECT MIN(time_start), MAX(GREATEST(time_start, time_end))
+FROM `CLUSTER_event_table`

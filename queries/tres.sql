@@ -1,0 +1,3 @@
+SELECT id, type, name
+FROM `tres_table`
+ORDER BY id
