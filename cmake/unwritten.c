@@ -17,3 +17,4 @@ UNWRITTEN(snapshots_read)
 UNWRITTEN(slurm_conf_read)
 void database_close(void); __attribute__((weak)) void database_close(void) {}
 const char *slurm_conf_default_path(void); __attribute__((weak)) const char *slurm_conf_default_path(void) { return NULL; }
+UNWRITTEN(txn_log_add)

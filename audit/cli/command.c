@@ -6,6 +6,7 @@
 /* clang-format off */
 #define COMMANDS(X) \
     X(export) \
+    X(snapshot) \
     /* end */
 
 #define DECLARE(name) extern const struct command name##_command;

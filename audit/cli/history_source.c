@@ -3,7 +3,9 @@
 #include "audit/cli/progress.h"
 #include "audit/input/bundle.h"
 #include "audit/input/database.h"
+#include "audit/input/live_cluster.h"
 #include "audit/input/sacct.h"
+#include "audit/input/sacct/span.h"
 #include "audit/model/job_selection.h"
 
 #include <string.h>
@@ -18,21 +20,30 @@ static const struct {
     {"input", HISTORY_BUNDLE},
     {"sacct", HISTORY_SACCT},
     {"sacctmgr", HISTORY_SACCT},
+    {"from-commands", HISTORY_COMMANDS},
 };
+
+/* --no-from-commands names no history. */
+static enum settings_layer layer_of(const struct settings *settings, size_t index)
+{
+    const char *option = history_options[index].option;
+    bool declined =
+        history_options[index].kind == HISTORY_COMMANDS && !settings_flag(settings, option);
+    return declined ? LAYER_UNSET : settings_layer(settings, option);
+}
 
 static size_t leading_option(const struct settings *settings)
 {
     size_t leader = 0;
     for (size_t i = 1; i < G_N_ELEMENTS(history_options); i++)
-        if (settings_layer(settings, history_options[i].option) >
-            settings_layer(settings, history_options[leader].option))
+        if (layer_of(settings, i) > layer_of(settings, leader))
             leader = i;
     return leader;
 }
 
 enum settings_layer history_source_layer(const struct settings *settings)
 {
-    return settings_layer(settings, history_options[leading_option(settings)].option);
+    return layer_of(settings, leading_option(settings));
 }
 
 enum history_kind history_source_kind(const struct settings *settings)
@@ -49,7 +60,7 @@ static bool check_one_history(const struct settings *settings, GError **error)
                                       "--slurmdbd-conf FILE, --input DIR or --sacct FILE");
     for (size_t i = 0; i < G_N_ELEMENTS(history_options); i++)
         if (history_options[i].kind != history_options[leader].kind &&
-            settings_layer(settings, history_options[i].option) == history_source_layer(settings))
+            layer_of(settings, i) == history_source_layer(settings))
             return settings_refuse(settings, history_options[i].option, error,
                                    "cannot be combined with --%s: give one history",
                                    history_options[leader].option);
@@ -197,12 +208,28 @@ static bool open_files(struct history_source *history, const struct settings *se
     return true;
 }
 
+static bool open_commands(struct history_source *history, const struct settings *settings,
+                          GError **error)
+{
+    history->commands.timeout = 10 * MINUTE;
+    history->commands.cluster = settings_cluster(settings);
+    history->extent.kind = EXTENT_DATABASE;
+    if (!settings_duration(settings, "timeout", &history->commands.timeout, error))
+        return false;
+    history->cluster = live_cluster_identify(&history->commands, &history->extent.period, error);
+    if (history->commands.cluster)
+        history->commands.cluster = history->cluster;
+    return history->cluster != NULL;
+}
+
 bool history_source_open(struct history_source *history, const struct settings *settings,
                          const char *local, GError **error)
 {
     if (!check_one_history(settings, error))
         return false;
     history->kind = history_source_kind(settings);
+    if (history->kind == HISTORY_COMMANDS)
+        return open_commands(history, settings, error);
     return history->kind == HISTORY_DATABASE ? open_database(history, settings, local, error)
                                              : open_files(history, settings, error);
 }
@@ -212,14 +239,25 @@ struct records *history_source_find_jobs(struct history_source *history, const u
 {
     if (history->database)
         return database_find_jobs(history->database, history->cluster, ids, count, error);
+    if (history->kind == HISTORY_COMMANDS)
+        return live_cluster_find_jobs(&history->commands, ids, count, error);
     return job_selection_by_id(history->records, ids, count);
 }
 
 struct records *history_source_read(struct history_source *history, struct period window,
                                     GError **error)
 {
+    if (history->kind == HISTORY_COMMANDS) {
+        progress_begin("run commands", 0);
+        struct records *listed =
+            live_cluster_read(&history->commands, window, &history->description, error);
+        progress_end(listed ? listed->jobs->len : 0);
+        return listed;
+    }
     if (!history->database) {
         job_selection_narrow(history->records, window);
+        if (history->kind == HISTORY_SACCT)
+            sacct_span_check_window(history->records);
         return g_steal_pointer(&history->records);
     }
     progress_begin("read database", 0);
@@ -233,6 +271,7 @@ void history_source_close(struct history_source *history)
 {
     database_close(history->database);
     records_destroy(history->records);
+    cluster_destroy(history->description);
     g_free(history->cluster);
     *history = (struct history_source){0};
 }

@@ -1,18 +1,28 @@
-/* Where one cluster's jobs come from: the database, a bundle, or sacct's output. */
+/* Where one cluster's jobs come from: the database, a bundle, sacct's output, or sacct itself. */
 #ifndef SWHY_HISTORY_SOURCE_H
 #define SWHY_HISTORY_SOURCE_H
 
 #include "audit/cli/window.h"
+#include "audit/input/slurm_command.h"
+#include "audit/model/cluster.h"
 #include "audit/model/records.h"
 
-enum history_kind { HISTORY_NONE, HISTORY_DATABASE, HISTORY_BUNDLE, HISTORY_SACCT };
+enum history_kind {
+    HISTORY_NONE,
+    HISTORY_DATABASE,
+    HISTORY_BUNDLE,
+    HISTORY_SACCT,
+    HISTORY_COMMANDS
+};
 
 struct history_source {
     enum history_kind kind;
     char *cluster;
     struct extent extent;
-    struct database *database; /* private */
-    struct records *records;   /* private: files are read whole when they are opened */
+    struct cluster *description;    /* what scontrol showed, once read; the caller may take it */
+    struct slurm_commands commands; /* private */
+    struct database *database;      /* private */
+    struct records *records;        /* private: files are read whole when they are opened */
 };
 
 /* The kind that the highest layer names, so that --input hides a database in swhy.conf. */

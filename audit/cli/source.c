@@ -165,7 +165,7 @@ bool source_open_description(struct source *source, GError **error)
              !use_descriptions(source,
                                bundle_read_clusters(settings_text(settings, "input"), error)))
         return false;
-    else if (!source->clusters->len)
+    else if (!source->clusters->len && source->history.kind != HISTORY_COMMANDS)
         try_default_slurm_conf(source);
     if (!source->slurm_conf && !source->scontrol)
         return true;
@@ -243,6 +243,8 @@ static bool load_history(struct source *source, GError **error)
     } else if (!(source->records = history_source_read(&source->history, source->window, error))) {
         return false;
     }
+    if (source->history.description && !source->clusters->len)
+        g_ptr_array_add(source->clusters, g_steal_pointer(&source->history.description));
     struct records *records = source->records;
     if (!records->cluster_name)
         records->cluster_name = texts_add(records->texts, settings_cluster(source->settings));

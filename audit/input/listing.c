@@ -3,7 +3,7 @@
 #include <csv.h>
 #include <string.h>
 
-#include "audit/input/listing_repair.h"
+#include "audit/input/listing/repair.h"
 
 enum {
     MAX_TITLE_LINES = 50,

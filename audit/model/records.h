@@ -199,6 +199,8 @@ struct reservation_record {
     uint32_t id;
     text_id name, nodelist, tres;
     text_id assocs; /* ids that may use it: "4,9" */
+    /* From snapshots: when it was made, and when it was deleted or moved. Each is 0 if not seen. */
+    int64_t created, removed;
 };
 
 struct suspension_record {

@@ -2,7 +2,7 @@
 #ifndef SWHY_SACCT_AMOUNTS_H
 #define SWHY_SACCT_AMOUNTS_H
 
-#include "audit/input/sacct_columns.h"
+#include "audit/input/sacct/columns.h"
 #include "audit/model/keyed.h"
 
 /* Few jobs differ in these columns, so each set of values is worked out once. */

@@ -3,7 +3,7 @@
 #define SWHY_SACCT_TIMES_H
 
 #include "audit/input/printed_time.h"
-#include "audit/input/sacct_columns.h"
+#include "audit/input/sacct/columns.h"
 
 /* Carried from row to row. Zeroed, it reads local times. */
 struct sacct_times {

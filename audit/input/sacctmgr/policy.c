@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "audit/input/sacctmgr_owners.h"
+#include "audit/input/sacctmgr/owners.h"
 #include "audit/input/state_names.h"
 #include "audit/input/tres_names.h"
 #include "audit/model/keyed.h"

@@ -1,4 +1,4 @@
-#include "audit/input/sacct_job_id.h"
+#include "audit/input/sacct/job_id.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "audit/input/sacctmgr_log.h"
-#include "audit/input/sacctmgr_owners.h"
+#include "audit/input/sacctmgr/log.h"
+#include "audit/input/sacctmgr/owners.h"
 #include "audit/model/keyed.h"
 
 /* Associations are appended to the records with an id of 0 until theirs is known. */

@@ -1,4 +1,4 @@
-#include "audit/input/listing_repair.h"
+#include "audit/input/listing/repair.h"
 
 #include <limits.h>
 #include <string.h>

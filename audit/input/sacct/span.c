@@ -1,4 +1,4 @@
-#include "audit/input/sacct_span.h"
+#include "audit/input/sacct/span.h"
 
 #include <inttypes.h>
 #include <time.h>

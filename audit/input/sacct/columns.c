@@ -1,4 +1,4 @@
-#include "audit/input/sacct_columns.h"
+#include "audit/input/sacct/columns.h"
 
 /* Columns that are not used are listed for their shapes. */
 static const struct listing_column columns[] = {

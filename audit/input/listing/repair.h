@@ -2,7 +2,7 @@
 #ifndef SWHY_LISTING_REPAIR_H
 #define SWHY_LISTING_REPAIR_H
 
-#include "audit/input/listing_layout.h"
+#include "audit/input/listing/layout.h"
 
 bool shape_fits(enum shape shape, struct span value);
 /* For errors: "a whole number". */

@@ -1,8 +1,8 @@
-#include "audit/input/listing_layout.h"
+#include "audit/input/listing/layout.h"
 
 #include <string.h>
 
-#include "audit/input/listing_repair.h"
+#include "audit/input/listing/repair.h"
 
 enum { MAX_HEADER_BYTES = 1 << 14, MAX_NAME = 40, MAX_PIECES = 8192 };
 
@@ -102,7 +102,7 @@ bool layout_from_header(struct layout *layout, const struct listing_format *form
             if (strspn(trial.delimiter, " ") == width)
                 continue;
             int points = try_delimiter(&trial, format, (struct span){line, line + length}, pieces);
-            trial.quoted = width == 1 && (line[at] != '|' || *line == '"');
+            trial.quoted = width == 1 && (strchr(",;\t", line[at]) || *line == '"');
             if (points > best) {
                 best = points;
                 *layout = trial;

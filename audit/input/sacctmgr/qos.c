@@ -1,8 +1,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "audit/input/sacctmgr_log.h"
-#include "audit/input/sacctmgr_owners.h"
+#include "audit/input/sacctmgr/log.h"
+#include "audit/input/sacctmgr/owners.h"
 
 /* QOS are appended to the records with an id of 0 until theirs is known. */
 struct directory {

@@ -1,8 +1,8 @@
-#include "audit/input/sacctmgr_log.h"
+#include "audit/input/sacctmgr/log.h"
 
 #include <string.h>
 
-#include "audit/input/sacctmgr_owners.h"
+#include "audit/input/sacctmgr/owners.h"
 #include "audit/input/tres_names.h"
 #include "audit/model/keyed.h"
 #include "audit/model/timed.h"

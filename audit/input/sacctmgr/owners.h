@@ -3,7 +3,7 @@
 #ifndef SWHY_SACCTMGR_OWNERS_H
 #define SWHY_SACCTMGR_OWNERS_H
 
-#include "audit/input/sacct_jobs.h"
+#include "audit/input/sacct/jobs.h"
 #include "audit/input/sacctmgr.h"
 
 /* Each fills its table in the records, and sets its id in each of `owners` (struct job_owner). */

@@ -1,4 +1,4 @@
-#include "audit/input/sacct_times.h"
+#include "audit/input/sacct/times.h"
 
 #include "audit/model/slurm_text.h"
 

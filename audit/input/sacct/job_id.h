@@ -2,7 +2,7 @@
 #ifndef SWHY_SACCT_JOB_ID_H
 #define SWHY_SACCT_JOB_ID_H
 
-#include "audit/input/sacct_columns.h"
+#include "audit/input/sacct/columns.h"
 
 /* "12.batch" and "12.0" are steps. */
 bool sacct_job_id_is_step(const struct listing_row *row);

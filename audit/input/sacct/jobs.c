@@ -1,10 +1,10 @@
-#include "audit/input/sacct_jobs.h"
+#include "audit/input/sacct/jobs.h"
 
 #include <string.h>
 
-#include "audit/input/sacct_amounts.h"
-#include "audit/input/sacct_job_id.h"
-#include "audit/input/sacct_times.h"
+#include "audit/input/sacct/amounts.h"
+#include "audit/input/sacct/job_id.h"
+#include "audit/input/sacct/times.h"
 #include "audit/input/state_names.h"
 #include "audit/model/job_options.h"
 #include "audit/model/reasons.h"

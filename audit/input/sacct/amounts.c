@@ -1,4 +1,4 @@
-#include "audit/input/sacct_amounts.h"
+#include "audit/input/sacct/amounts.h"
 
 #include <inttypes.h>
 #include <string.h>
