@@ -35,6 +35,10 @@ static bool append_physical_line(struct reader *reader, struct source *source, G
         if (++reader->bytes > CONFIG_MAX_BYTES)
             return set_error(error, "the configuration is larger than %d MiB",
                              CONFIG_MAX_BYTES >> 20);
+        if (c == '\r' && (c = getc_unlocked(source->stream)) != '\n') {
+            ungetc(c, source->stream);
+            break;
+        }
         if (c == '\n')
             break;
         if (!c)

@@ -141,8 +141,10 @@ bool scontrol_text_visit(struct line_reader *reader, config_visitor *visit, void
     scan.record = (struct config_line){.file = line_reader_name(reader), .pairs = scan.pairs};
     bool ok = true;
     size_t length = 0;
-    for (char *line = NULL; ok && (line = line_reader_next(reader, &length));)
-        ok = read_line(&scan, line, (int)MIN(line_reader_number(reader), INT32_MAX), known, error);
+    /* A lone CR ends a line too. */
+    for (char *rest = NULL; ok && (rest || (rest = line_reader_next(reader, &length)));)
+        ok = read_line(&scan, strsep(&rest, "\r"), (int)MIN(line_reader_number(reader), INT32_MAX),
+                       known, error);
     ok = ok && line_reader_check(reader, error) && end_record(&scan, error);
     g_string_chunk_free(scan.strings);
     return ok;

@@ -15,7 +15,7 @@ struct gres {
 struct node {
     const char *name;
     int cpus;            /* as Slurm counts them, less those of specialised cores */
-    int declared_cpus;   /* CPUs=, specialised ones too. 0: only the node's name is known */
+    int declared_cpus;   /* CPUs= as written. 0: only the node's name is known */
     int cpus_per_core;   /* 1 where CPUs= counts cores */
     int cpus_per_socket; /* at least 1 */
     int memory;          /* RealMemory less MemSpecLimit */

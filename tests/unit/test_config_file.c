@@ -56,6 +56,11 @@ TEST(a_file_saved_on_windows_reads_the_same)
                  "A=<x,y>@1 B=<2>@3 ");
 }
 
+TEST(a_lone_carriage_return_ends_a_line)
+{
+    assert_reads("A=1 # x\rB=2\r\rC=3\r", "A=<1>@1 B=<2>@2 C=<3>@4 ");
+}
+
 TEST(includes_are_found_beside_the_main_file)
 {
     text_files_write("alpha.conf", "B=2");
@@ -99,6 +104,7 @@ int main(void)
                                   text_files_remove),
         cmocka_unit_test_teardown(a_backslash_joins_lines_without_a_space, text_files_remove),
         cmocka_unit_test_teardown(a_file_saved_on_windows_reads_the_same, text_files_remove),
+        cmocka_unit_test_teardown(a_lone_carriage_return_ends_a_line, text_files_remove),
         cmocka_unit_test_teardown(includes_are_found_beside_the_main_file, text_files_remove),
         cmocka_unit_test_teardown(an_error_does_not_quote_what_may_be_a_password,
                                   text_files_remove),

@@ -100,6 +100,8 @@ TEST(a_node_reads_the_same_in_every_form)
     g_autofree char *one_line = g_strdelimit(g_strdup(NODE_LONG), "\n", ' ');
     assert_reads_the_node("$ scontrol show node\r\n " NODE_LONG "\n$ exit\n");
     assert_reads_the_node(one_line);
+    g_autofree char *old_mac = g_strdelimit(g_strdup(NODE_LONG), "\n", '\r');
+    assert_reads_the_node(old_mac);
     assert_reads_the_node(
         "{\"nodes\": [{\"name\": \"g1\", \"cpus\": 16, \"effective_cpus\": 14, \"sockets\": 2,"
         "\"cores\": 4, \"threads\": 2, \"real_memory\": 900, \"weight\": 3, \"features\": [\"ib\"],"

@@ -52,7 +52,8 @@ TEST(cpu_counts_are_worked_out_as_slurm_does)
     says("node bare", "cpus=1 declared_cpus=1 cpus_per_core=1 cpus_per_socket=1 memory=1");
     says("node threads", "cpus=32 declared_cpus=32 cpus_per_core=2 cpus_per_socket=8");
     says("node cores", "cpus=8 declared_cpus=8 cpus_per_core=1 cpus_per_socket=4");
-    says("node wrong", "cpus=8");
+    says("node wrong", "cpus=8 declared_cpus=7");
+    assert_non_null(strstr(cluster->notes[0], "wrong declares 7 CPUs"));
     says("node derived", "cpus=32 declared_cpus=32 cpus_per_core=1 cpus_per_socket=8");
 }
 

@@ -150,6 +150,8 @@ bool builder_wants_topology(const struct builder *builder)
 
 void builder_note(struct builder *builder, const char *format, ...)
 {
+    if (builder->notes->len == BUILDER_MAX_NOTES)
+        return;
     va_list arguments;
     va_start(arguments, format);
     g_ptr_array_add(builder->notes,

@@ -7,6 +7,7 @@
 
 enum {
     BUILDER_MAX_NODES = 500000,
+    BUILDER_MAX_NOTES = 20,
     BUILDER_MAX_GRES = 256, /* on one node */
     BUILDER_MAX_LINES = 1000000,
     BUILDER_MAX_DEFAULTS = 1000,    /* DEFAULT lines in force at once */
@@ -33,7 +34,7 @@ bool builder_has_cluster(const struct builder *builder);
 /* Whether TopologyPlugin, as given so far, reads topology.conf. */
 bool builder_wants_topology(const struct builder *builder);
 
-/* Adds a sentence to the cluster's notes. */
+/* Adds a sentence to the cluster's notes, unless there are too many to read. */
 void builder_note(struct builder *builder, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Call once. Returns NULL on failure. */

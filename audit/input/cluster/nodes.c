@@ -6,6 +6,7 @@
 
 struct layout {
     int cpus, sockets, cores, threads; /* cores of a socket, threads of a core */
+    int declared_cpus;
 };
 
 struct entry {
@@ -46,21 +47,23 @@ static struct layout read_layout(const struct stanza *stanza)
         sockets = cpus / (cores * threads);
 
     /* CPUs= must count sockets, cores or threads; otherwise Slurm resets it. */
+    int64_t declared = cpus;
     sockets = MIN(sockets, UINT16_MAX + 1);
     if (!has_cpus || (!stanza->observed && cpus != sockets && cpus != sockets * cores))
         cpus = sockets * cores * threads;
     if (cpus > UINT16_MAX) {
         stanza_fail(stanza, NULL, "a node cannot have more than %d CPUs", UINT16_MAX);
-        return (struct layout){1, 1, 1, 1};
+        return (struct layout){1, 1, 1, 1, 1};
     }
-    return (struct layout){(int)cpus, (int)sockets, (int)cores, (int)threads};
+    return (struct layout){(int)cpus, (int)sockets, (int)cores, (int)threads,
+                           (int)(has_cpus ? declared : cpus)};
 }
 
 /* A core is lost to jobs if any of its CPUs is in CpuSpecList. */
-static int count_specialised_cores(const struct stanza *stanza, const struct node *node)
+static int count_specialised_cores(const struct stanza *stanza, int cpus, int cpus_per_core)
 {
     const char *list = stanza_text(stanza, "CpuSpecList");
-    int cores = node->declared_cpus / node->cpus_per_core;
+    int cores = cpus / cpus_per_core;
     if (!list) {
         int count = stanza_bound(stanza, "CoreSpecCount");
         return count < cores ? count : 1;
@@ -68,27 +71,33 @@ static int count_specialised_cores(const struct stanza *stanza, const struct nod
     g_autofree bool *taken = g_new0(bool, (size_t)cores + 1);
     int count = 0;
     for (uint32_t first = 0, last = 0, step = 0; task_list_next(&list, &first, &last, &step);) {
-        if (last >= (uint32_t)node->declared_cpus)
+        if (last >= (uint32_t)cpus)
             return 0; /* Slurm ignores such a list */
         for (uint32_t cpu = first; cpu <= last; cpu += step) {
-            count += !taken[cpu / node->cpus_per_core];
-            taken[cpu / node->cpus_per_core] = true;
+            count += !taken[cpu / cpus_per_core];
+            taken[cpu / cpus_per_core] = true;
         }
     }
     return count;
 }
 
-static void read_cpus(const struct stanza *stanza, struct node *node)
+static void read_cpus(struct builder *builder, const struct stanza *stanza, struct node *node)
 {
     struct layout layout = read_layout(stanza);
-    node->declared_cpus = layout.cpus;
+    node->declared_cpus = layout.declared_cpus;
+    if (layout.cpus != layout.declared_cpus)
+        builder_note(builder,
+                     "%.60s declares %d CPUs, but its sockets, cores and threads make %d, which is "
+                     "what Slurm uses.",
+                     stanza_name(stanza), layout.declared_cpus, layout.cpus);
     node->cpus_per_core =
         layout.cpus > (int64_t)layout.sockets * layout.cores ? MIN(layout.threads, layout.cpus) : 1;
     node->cpus_per_socket = MAX(layout.cpus / layout.sockets, 1);
     int effective = stanza_bound(stanza, "CPUEfctv");
-    node->cpus = effective
-                     ? effective
-                     : layout.cpus - count_specialised_cores(stanza, node) * node->cpus_per_core;
+    node->cpus = effective ? effective
+                           : layout.cpus -
+                                 count_specialised_cores(stanza, layout.cpus, node->cpus_per_core) *
+                                     node->cpus_per_core;
     node->cpus = CLAMP(node->cpus, 1, layout.cpus);
 }
 
@@ -159,7 +168,7 @@ static struct node read_node(struct builder *builder, const struct stanza *stanz
     };
     int reserved = stanza_bound(stanza, "MemSpecLimit");
     node.memory = node.real_memory - (reserved < node.real_memory ? reserved : 0);
-    read_cpus(stanza, &node);
+    read_cpus(builder, stanza, &node);
     read_gres(builder, stanza, &node);
     return node;
 }
