@@ -238,6 +238,10 @@ TEST(sizes_past_a_limit_are_refused)
     assert_refused("NodeName=n[1-99999999]", "more than 1048576 names");
     assert_refused("NodeName=n[1-500001]", "more than 500000 nodes");
     assert_refused("NodeName=a Sockets=60000 CoresPerSocket=60000", "more than 65535 CPUs");
+    g_autoptr(GString) repeats = g_string_new("NodeName=a CPUs=65535 CpuSpecList=0");
+    for (int i = 0; i < 400; i++)
+        g_string_append(repeats, ",0-65534");
+    assert_refused(repeats->str, "more than 20000000 names in all");
 }
 
 TEST(the_environment_names_the_default_file)

@@ -60,7 +60,8 @@ static struct layout read_layout(const struct stanza *stanza)
 }
 
 /* A core is lost to jobs if any of its CPUs is in CpuSpecList. */
-static int count_specialised_cores(const struct stanza *stanza, int cpus, int cpus_per_core)
+static int count_specialised_cores(struct builder *builder, const struct stanza *stanza, int cpus,
+                                   int cpus_per_core)
 {
     const char *list = stanza_text(stanza, "CpuSpecList");
     int cores = cpus / cpus_per_core;
@@ -73,6 +74,8 @@ static int count_specialised_cores(const struct stanza *stanza, int cpus, int cp
     for (uint32_t first = 0, last = 0, step = 0; task_list_next(&list, &first, &last, &step);) {
         if (last >= (uint32_t)cpus)
             return 0; /* Slurm ignores such a list */
+        if (!builder_spend(builder, stanza, last - first + 1))
+            return 0;
         for (uint32_t cpu = first; cpu <= last; cpu += step) {
             count += !taken[cpu / cpus_per_core];
             taken[cpu / cpus_per_core] = true;
@@ -95,9 +98,9 @@ static void read_cpus(struct builder *builder, const struct stanza *stanza, stru
     node->cpus_per_socket = MAX(layout.cpus / layout.sockets, 1);
     int effective = stanza_bound(stanza, "CPUEfctv");
     node->cpus = effective ? effective
-                           : layout.cpus -
-                                 count_specialised_cores(stanza, layout.cpus, node->cpus_per_core) *
-                                     node->cpus_per_core;
+                           : layout.cpus - count_specialised_cores(builder, stanza, layout.cpus,
+                                                                   node->cpus_per_core) *
+                                               node->cpus_per_core;
     node->cpus = CLAMP(node->cpus, 1, layout.cpus);
 }
 
