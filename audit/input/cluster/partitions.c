@@ -157,14 +157,15 @@ static int find_topology(struct builder *builder, const struct stanza *stanza,
                          GHashTable *topologies)
 {
     const char *name = stanza_text(stanza, "Topology");
-    void *index = GINT_TO_POINTER(NONE);
-    if (!g_hash_table_lookup_extended(topologies, name ? name : "", NULL, &index) && name &&
-        !g_str_equal(name, "default")) {
+    void *index = NULL;
+    if (g_hash_table_lookup_extended(topologies, name ? name : "", NULL, &index))
+        return GPOINTER_TO_INT(index);
+    if (name && !g_str_equal(name, "default")) {
         builder->cluster->gaps |= CLUSTER_GAP_TOPOLOGY;
         builder_note(builder, "The partition %s uses the topology %s, which is not described.",
                      stanza_name(stanza), name);
     }
-    return GPOINTER_TO_INT(index);
+    return NONE;
 }
 
 static int read_priority(const struct stanza *stanza, const char *key)
