@@ -180,7 +180,7 @@ static struct records *read_files(enum history_kind kind, const struct settings 
                                   GError **error)
 {
     if (kind == HISTORY_BUNDLE)
-        return bundle_read_records(settings_text(settings, "input"), NULL, error);
+        return bundle_read_records(settings_text(settings, "input"), error);
     struct sacct_source source = {.sacct_files = settings_list(settings, "sacct"),
                                   .format = settings_text(settings, "sacct-format"),
                                   .sacctmgr_files = settings_list(settings, "sacctmgr"),

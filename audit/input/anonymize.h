@@ -6,8 +6,8 @@
 #include "audit/model/records.h"
 
 /* Renames users, accounts, jobs and reservations to user1, account1, job1 and reservation1, the
- * same name always the same way, and drops the reasons given for nodes. Ids stay, and so does every
- * verdict. `clusters` (struct cluster *) may be NULL. */
+ * same name always the same way, and drops free text: reasons given for nodes, notes and paths. Ids
+ * stay, and so does every verdict. `clusters` (struct cluster *) may be NULL. */
 void records_anonymize(struct records *records, GPtrArray *clusters);
 
 #endif

@@ -5,10 +5,8 @@
 #include "audit/model/cluster.h"
 #include "audit/model/records.h"
 
-/* records->window is the part of `window` that the bundle holds, and the jobs are those of that
- * part; NULL is all of it. A window that misses the bundle's is an error. NULL on failure. */
-struct records *bundle_read_records(const char *directory, const struct period *window,
-                                    GError **error);
+/* All that it holds; job_selection_narrow() takes a part. NULL on failure. */
+struct records *bundle_read_records(const char *directory, GError **error);
 
 /* The descriptions (struct cluster *, freed with the array), oldest first; there may be none.
  * NULL on failure. */
