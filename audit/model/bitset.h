@@ -26,6 +26,15 @@ static inline void bitset_put(uint64_t *set, int item, bool member)
     *word = (*word & ~(UINT64_C(1) << bit)) | (uint64_t)member << bit;
 }
 
+/* Whether the two have a member in common. */
+static inline bool bitset_meet(const uint64_t *a, const uint64_t *b, int size)
+{
+    for (int word = 0; word < bitset_words(size); word++)
+        if (a[word] & b[word])
+            return true;
+    return false;
+}
+
 /* The first member from `from` on, or `size` if there is none. */
 static inline int bitset_next(const uint64_t *set, int size, int from)
 {

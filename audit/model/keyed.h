@@ -17,6 +17,12 @@ void keyed_clear(struct keyed *table);
  * NULL). Values move when the table grows. */
 uint32_t keyed_number(struct keyed *table, const void *key, size_t size, bool *added);
 
+/* The number for `key`, or NONE. */
+static inline int keyed_find(const struct keyed *table, const void *key, size_t size)
+{
+    return (int)texts_find_bytes(table->keys, key, size) - 1;
+}
+
 static inline uint32_t keyed_count(const struct keyed *table)
 {
     return table->values->len;

@@ -117,10 +117,14 @@ text_id texts_add(struct texts *texts, const char *text)
     return text ? texts_add_bytes(texts, text, strlen(text)) : 0;
 }
 
+text_id texts_find_bytes(const struct texts *texts, const void *bytes, size_t length)
+{
+    return probe(texts, bytes, length, hash_bytes(bytes, length))->id;
+}
+
 text_id texts_find(const struct texts *texts, const char *text)
 {
-    size_t length = strlen(text);
-    return probe(texts, text, length, hash_bytes((const unsigned char *)text, length))->id;
+    return texts_find_bytes(texts, text, strlen(text));
 }
 
 const char *texts_get(const struct texts *texts, text_id id)

@@ -19,6 +19,7 @@ text_id texts_add_bytes(struct texts *texts, const void *bytes, size_t length);
 text_id texts_add(struct texts *texts, const char *text);
 /* 0 if `text` was never added. */
 text_id texts_find(const struct texts *texts, const char *text);
+text_id texts_find_bytes(const struct texts *texts, const void *bytes, size_t length);
 
 /* NUL-terminated, not necessarily UTF-8, and valid until the pool is destroyed. */
 const char *texts_get(const struct texts *texts, text_id id);

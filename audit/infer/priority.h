@@ -1,0 +1,26 @@
+/* A job's priority at any time. Slurm stores it once, as the row is first written. Less the parts
+ * that follow from the request, that is a sample of its association's fair share. */
+#ifndef SWHY_PRIORITY_H
+#define SWHY_PRIORITY_H
+
+#include "audit/infer/history.h"
+
+/* Makes history.fair_share, and sets each cohort's base_priority. */
+void priority_build(struct history *history);
+/* Accepts NULL. */
+void fair_share_destroy(struct fair_share *fair_share);
+
+/* The weighted factors for job size, QOS, association and TRES. */
+double priority_of_request(const struct history *history, const struct site *site,
+                           const struct bid *bid, int64_t time);
+double priority_of_partition(const struct site *site, int partition);
+double priority_of_age(const struct site *site, const struct cohort *cohort, int64_t time);
+
+/* The association's weighted fair share, from the sample nearest in time. */
+double priority_of_fair_share(const struct history *history, int assoc, int64_t time);
+
+/* All of it, as of the recalculation at `time`. */
+uint32_t priority_at(const struct history *history, const struct site *site,
+                     const struct cohort *cohort, const struct bid *bid, int64_t time);
+
+#endif

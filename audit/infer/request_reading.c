@@ -1,0 +1,428 @@
+#include "audit/infer/request_reading.h"
+
+#include "audit/infer/node_lists.h"
+#include "audit/infer/options.h"
+#include "audit/infer/tres.h"
+#include "audit/model/slurm_text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Above any real request, and far enough below INT32_MAX for sums and products in 64 bits. */
+enum { LARGEST_COUNT = 1 << 30 };
+
+struct reading {
+    struct history *history;
+    const struct job_record *job;
+    const struct job_options *options;
+    const struct site *site;
+    const struct partition *partition; /* the row's first; may be NULL */
+    const char *asked, *received;      /* TRES strings */
+    int32_t largest_cpus, smallest_memory;
+};
+
+static int32_t bounded(int64_t count)
+{
+    return (int32_t)CLAMP(count, 0, LARGEST_COUNT);
+}
+
+static int32_t divide_up(int64_t a, int64_t b)
+{
+    return bounded((a + b - 1) / b);
+}
+
+static struct reading start_reading(struct history *history, const struct job_record *job)
+{
+    const struct records *records = history->records;
+    struct reading reading = {
+        .history = history,
+        .job = job,
+        .options = options_of(history, job),
+        .site = history_site_at(history, job->submit),
+        .asked = records_text(records, job->tres_req ? job->tres_req : job->tres_alloc),
+        .received = records_text(records, job_ran(job) ? job->tres_alloc : 0),
+        .smallest_memory = INT32_MAX,
+    };
+    const char *list = records_text(records, job->partition);
+    g_autofree char *name = g_strndup(list, strcspn(list, ","));
+    int first = history_find_partition(history, name);
+    if (first == NONE)
+        return reading;
+    reading.partition = reading.site->partitions[first].config;
+    BITSET_FOREACH (k, reading.site->partitions[first].kinds, reading.site->kind_count) {
+        const int32_t *size = reading.site->kinds[k].size;
+        reading.largest_cpus = MAX(reading.largest_cpus, size[RESOURCE_CPU]);
+        reading.smallest_memory = MIN(reading.smallest_memory, size[RESOURCE_MEM]);
+    }
+    return reading;
+}
+
+static void lay_out_evenly(struct request *request, int32_t nodes)
+{
+    request->min_nodes = request->max_nodes = nodes;
+    request->min_cpus = divide_up(request->cpus, nodes);
+}
+
+static void lay_out_freely(struct request *request, int32_t min_nodes, int32_t max_nodes)
+{
+    if (max_nodes == 1 || request->cpus <= request->cpus_per_task * (int64_t)min_nodes) {
+        lay_out_evenly(request, min_nodes);
+        return;
+    }
+    request->min_nodes = min_nodes;
+    request->max_nodes = max_nodes;
+    request->min_cpus = request->cpus_per_task;
+}
+
+/* The row's totals decide: MaxMemPerCPU, a plugin or an edit may have changed what was typed. */
+static int32_t read_cpus_per_task(const struct job_options *options, int32_t cpus)
+{
+    if (options->tasks && cpus % options->tasks == 0)
+        return cpus / options->tasks;
+    return options->cpus_per_task && cpus % options->cpus_per_task == 0 ? options->cpus_per_task
+                                                                        : 1;
+}
+
+static enum tasks_source read_layout(const struct reading *reading, struct request *request)
+{
+    const struct job_options *options = reading->options;
+    int32_t nodes = MAX(1, bounded(tres_count(reading->asked, TRES_NODE)));
+    int32_t received = bounded(tres_count(reading->received, TRES_NODE));
+    int32_t most = options->min_nodes == nodes ? MAX(nodes, options->max_nodes) : nodes;
+    bool nodes_given = options->min_nodes || nodes > 1;
+    request->cpus = MAX(request->cpus, nodes);
+    request->cpus_per_task = read_cpus_per_task(options, request->cpus);
+
+    if (options->tasks_per_node) {
+        /* Beside --ntasks, --ntasks-per-node is only a ceiling. */
+        int32_t ceiling = bounded((int64_t)options->tasks_per_node * request->cpus_per_task);
+        if (options->tasks)
+            nodes = MAX(nodes, divide_up(request->cpus, ceiling));
+        if (!options->tasks || request->cpus == (int64_t)ceiling * nodes) {
+            lay_out_evenly(request, nodes);
+        } else {
+            lay_out_freely(request, nodes, options->min_nodes ? MAX(most, nodes) : 0);
+            request->max_cpus = ceiling;
+        }
+        return TASKS_GIVEN;
+    }
+    if (options->tasks) {
+        lay_out_freely(request, nodes, nodes_given ? MAX(most, received) : 0);
+        return TASKS_GIVEN;
+    }
+    if (options->cpus_per_task && request->cpus == (int64_t)options->cpus_per_task * nodes) {
+        lay_out_evenly(request, nodes);
+        return TASKS_GIVEN;
+    }
+    /* More nodes than it asked for: tasks were placed freely, or it gave a range of nodes. */
+    if (received > nodes) {
+        bool grew =
+            tres_count(reading->received, TRES_CPU) * nodes >= (int64_t)request->cpus * received;
+        if (grew && request->cpus <= (int64_t)reading->largest_cpus * nodes)
+            lay_out_evenly(request, nodes);
+        else
+            lay_out_freely(request, nodes, 0);
+        return TASKS_GIVEN;
+    }
+    /* sbatch refuses a task that no node can hold, so these must be several. */
+    if (!nodes_given && reading->largest_cpus && request->cpus > reading->largest_cpus)
+        lay_out_freely(request, 1, 0);
+    else if (request->cpus % nodes)
+        lay_out_freely(request, nodes, nodes);
+    else
+        lay_out_evenly(request, nodes);
+    return TASKS_ASSUMED;
+}
+
+static void add_gres(const struct reading *reading, struct request *request, const char *name,
+                     const char *type, int64_t count, enum gres_form form)
+{
+    struct gres_ask ask = {texts_add(reading->history->words, name),
+                           texts_add(reading->history->words, type), bounded(count), form};
+    for (int i = 0; i < MAX_GRES_ASKS && ask.count; i++) {
+        if (!request->gres[i].count) {
+            request->gres[i] = ask;
+            return;
+        }
+    }
+    request->estimated |= ask.count > 0;
+}
+
+static void read_gres_option(const struct reading *reading, struct request *request,
+                             const char *list, enum gres_form form)
+{
+    g_auto(GStrv) asks = g_strsplit(list ? list : "", ",", 0);
+    for (char **ask = asks; *ask; ask++) {
+        g_auto(GStrv) parts = g_strsplit(*ask, ":", 3);
+        guint length = g_strv_length(parts);
+        int64_t count = 1;
+        if (length > 1 && count_parse(parts[length - 1], &count))
+            length--;
+        if (length)
+            add_gres(reading, request, parts[0], length > 1 ? parts[1] : "", count, form);
+    }
+}
+
+static int64_t gres_asked(const struct reading *reading, const struct request *request,
+                          const char *name)
+{
+    int64_t total = 0;
+    for (int i = 0; i < MAX_GRES_ASKS; i++)
+        if (g_str_equal(history_word(reading->history, request->gres[i].name), name))
+            total += request_gres_total(request, &request->gres[i]);
+    return total;
+}
+
+static void drop_gres(const struct reading *reading, struct request *request, const char *name)
+{
+    struct gres_ask kept[MAX_GRES_ASKS] = {0};
+    int count = 0;
+    for (int i = 0; i < MAX_GRES_ASKS; i++)
+        if (!g_str_equal(history_word(reading->history, request->gres[i].name), name))
+            kept[count++] = request->gres[i];
+    memcpy(request->gres, kept, sizeof kept);
+}
+
+static void add_gres_from_row(const struct reading *reading, struct request *request,
+                              const char *name, const char *type, uint32_t id, int64_t total)
+{
+    int64_t nodes = MAX(1, tres_count(reading->asked, TRES_NODE));
+    bool same_on_more_nodes = tres_count(reading->received, TRES_NODE) > nodes &&
+                              tres_count(reading->received, id) == tres_count(reading->asked, id);
+    if (total % nodes || same_on_more_nodes)
+        add_gres(reading, request, name, type, total, GRES_PER_JOB);
+    else
+        add_gres(reading, request, name, type, total / nodes, GRES_PER_NODE);
+}
+
+/* Takes GRES `name` from the row, unless the options already give the same total. */
+static void read_tracked_gres(const struct reading *reading, struct request *request,
+                              const char *name)
+{
+    const struct records *records = reading->history->records;
+    uint32_t untyped_id = tres_id_named(records, "gres", name);
+    int64_t untyped = untyped_id ? tres_count(reading->asked, untyped_id) : 0;
+    int64_t typed = 0;
+    size_t length = strlen(name);
+    struct request from_row = *request;
+    drop_gres(reading, &from_row, name);
+
+    uint32_t id = 0;
+    int64_t count = 0;
+    for (const char *cursor = reading->asked; tres_next(&cursor, &id, &count);) {
+        const char *full = tres_gres_name(records, id);
+        if (!full || strncmp(full, name, length) != 0 || full[length] != ':')
+            continue;
+        /* Where only types are tracked, an untyped request is booked under the first type. */
+        from_row.estimated |= !untyped_id;
+        add_gres_from_row(reading, &from_row, name, full + length + 1, id, count);
+        typed += count;
+    }
+    if (untyped > typed)
+        add_gres_from_row(reading, &from_row, name, "", untyped_id, untyped - typed);
+    if (gres_asked(reading, request, name) != MAX(typed, untyped))
+        *request = from_row;
+}
+
+static void read_gres(const struct reading *reading, struct request *request)
+{
+    const struct records *records = reading->history->records;
+    read_gres_option(reading, request, reading->options->gres_per_node, GRES_PER_NODE);
+    if (!gres_asked(reading, request, "gpu"))
+        read_gres_option(reading, request, reading->options->gres_per_task, GRES_PER_TASK);
+    if (!gres_asked(reading, request, "gpu"))
+        read_gres_option(reading, request, reading->options->gres_per_job, GRES_PER_JOB);
+
+    uint32_t id = 0;
+    int64_t count = 0;
+    for (const char *cursor = reading->asked; tres_next(&cursor, &id, &count);) {
+        const char *full = tres_gres_name(records, id);
+        g_autofree char *name = full ? g_strndup(full, strcspn(full, ":")) : NULL;
+        if (name)
+            read_tracked_gres(reading, request, name);
+    }
+    request->gpus = bounded(gres_asked(reading, request, "gpu"));
+}
+
+/* --gpus=N with no count of nodes may take as many nodes as it needs. */
+static void free_nodes_for_gpus(const struct reading *reading, struct request *request)
+{
+    for (int i = 0; i < MAX_GRES_ASKS; i++)
+        if (request->gres[i].form == GRES_PER_JOB && request->gres[i].count > 1 &&
+            !reading->options->min_nodes && !reading->options->tasks && request->max_nodes == 1)
+            request->max_nodes = 0;
+}
+
+static void set_memory(struct request *request, enum memory_form form, int64_t amount)
+{
+    request->memory_form = (uint8_t)form;
+    request->memory = bounded(amount);
+}
+
+static bool read_memory_options(const struct job_options *options, struct request *request)
+{
+    if (options->mem != NONE)
+        set_memory(request, options->mem ? MEMORY_PER_NODE : MEMORY_WHOLE_NODE, options->mem);
+    else if (options->mem_per_cpu)
+        set_memory(request, MEMORY_PER_CPU, options->mem_per_cpu);
+    else if (options->mem_per_gpu && request->gpus)
+        set_memory(request, MEMORY_PER_GPU, options->mem_per_gpu);
+    else
+        return false;
+    return true;
+}
+
+/* sacct gives only the total. It scales with the CPUs if it was asked for per CPU. */
+static void read_memory_total(const struct reading *reading, struct request *request, int64_t total)
+{
+    const struct partition *partition = reading->partition;
+    int64_t cpus = tres_count(reading->received, TRES_CPU);
+    int64_t nodes = MAX(1, tres_count(reading->asked, TRES_NODE));
+    bool has_default = partition && (partition->def_mem_per_cpu || partition->def_mem_per_node);
+    if (read_memory_options(reading->options, request) &&
+        (request->memory_form == MEMORY_WHOLE_NODE || request_memory(request, 0) == total))
+        return;
+    bool scaled = cpus && tres_count(reading->received, TRES_MEM) == total / request->cpus * cpus;
+    bool by_default = partition && total == (int64_t)partition->def_mem_per_cpu * request->cpus;
+    if (!total || (!has_default && total == reading->smallest_memory * nodes))
+        set_memory(request, MEMORY_WHOLE_NODE, 0);
+    else if (total % request->cpus == 0 &&
+             (by_default || (scaled && (cpus != request->cpus || request_is_flexible(request)))))
+        set_memory(request, MEMORY_PER_CPU, total / request->cpus);
+    else
+        set_memory(request, MEMORY_PER_NODE, total / nodes);
+}
+
+static void read_memory(const struct reading *reading, struct request *request)
+{
+    const struct job_options *options = reading->options;
+    uint64_t stored = MIN(reading->job->mem_req & ~MEM_PER_CPU, LARGEST_COUNT);
+    int64_t total = tres_count(reading->asked, TRES_MEM);
+    /* With memory per GPU the row holds 0 or the default, and only the total tells. */
+    bool per_gpu = request->gpus && total && total % request->gpus == 0;
+    if (reading->job->flags & JOB_MEM_FORM_UNKNOWN)
+        read_memory_total(reading, request, total);
+    else if (stored)
+        set_memory(request, reading->job->mem_req & MEM_PER_CPU ? MEMORY_PER_CPU : MEMORY_PER_NODE,
+                   (int64_t)stored);
+    else
+        set_memory(request, MEMORY_WHOLE_NODE, 0);
+
+    if (options->mem_per_gpu && request->gpus)
+        set_memory(request, MEMORY_PER_GPU, options->mem_per_gpu);
+    else if (per_gpu && options->mem == NONE && request_memory(request, 0) != total &&
+             (stored || total < (int64_t)reading->smallest_memory * request->min_nodes))
+        set_memory(request, MEMORY_PER_GPU, total / request->gpus);
+    request->no_memory_size = request->memory_form == MEMORY_WHOLE_NODE && options->mem == NONE &&
+                              reading->partition && !reading->partition->def_mem_per_cpu &&
+                              !reading->partition->def_mem_per_node;
+}
+
+static text_id read_licenses(const struct reading *reading)
+{
+    const struct records *records = reading->history->records;
+    const char *named = reading->job->licenses ? records_text(records, reading->job->licenses)
+                                               : reading->options->licenses;
+    if (named)
+        return texts_add(reading->history->words, named);
+    g_autoptr(GString) list = g_string_new(NULL);
+    uint32_t id = 0;
+    int64_t count = 0;
+    for (const char *cursor = reading->asked; tres_next(&cursor, &id, &count);)
+        if (g_str_equal(tres_type(records, id), "license"))
+            g_string_append_printf(list, "%s%s:%" PRId64, list->len ? "," : "",
+                                   records_text(records, tres_find(records, id)->name), count);
+    return texts_add(reading->history->words, list->str);
+}
+
+/* Whole nodes for a smaller request, beyond what rounding to cores explains. */
+static bool received_more_than_asked(const struct reading *reading, int32_t cpus)
+{
+    const struct node_list *list = node_list_of_text(reading->history, reading->job->nodelist);
+    int kind =
+        list ? reading->site->kind_of[node_list_ranges(reading->history, list)->first] : NONE;
+    if (kind == NONE)
+        return false;
+    int64_t grain = kind_cpu_grain(&reading->site->kinds[kind], reading->site->cluster);
+    int64_t received = tres_count(reading->received, TRES_CPU);
+    return received > cpus + (grain - 1) * list->node_count && received != cpus * grain;
+}
+
+static enum exclusive read_exclusive(const struct reading *reading, bool whole_nodes, int32_t cpus)
+{
+    if (reading->options->exclusive > EXCLUSIVE_NO)
+        return reading->options->exclusive;
+    if (reading->job->exclusive != EXCLUSIVE_UNKNOWN)
+        return reading->job->exclusive;
+    return whole_nodes && received_more_than_asked(reading, cpus) ? EXCLUSIVE_NODE : EXCLUSIVE_NO;
+}
+
+static void read_time_limit(const struct reading *reading, struct request *request)
+{
+    const struct job_record *job = reading->job;
+    uint32_t typed = reading->options->time_limit;
+    request->time_limit = job->time_limit ? job->time_limit : UNLIMITED;
+    request->time_min = reading->options->time_min;
+    /* Only an administrator can lengthen a limit, which mostly happens once the job runs; and
+     * backfill shortens that of a job with --time-min as it starts it. */
+    if (job_ran(job) && typed && (typed < job->time_limit || request->time_min))
+        request->time_limit = typed;
+}
+
+enum tasks_source request_read(struct history *history, const struct job_record *job,
+                               bool whole_nodes, struct request *request)
+{
+    struct reading reading = start_reading(history, job);
+    const struct job_options *options = reading.options;
+    int64_t cpus = tres_count(reading.asked, TRES_CPU);
+    *request = (struct request){
+        .cpus = MAX(1, bounded(cpus ? cpus : job->cpus_req)),
+        .switches = options->switches,
+        .switch_wait = options->switch_wait,
+        .segment_size = job->segment_size ? job->segment_size : options->segment_size,
+        .constraint = texts_add(history->words, records_text(history->records, job->constraints)),
+        .nodelist = texts_add(history->words, options->nodelist),
+        .exclude = texts_add(history->words, options->exclude),
+        .licenses = read_licenses(&reading),
+        .tres = job->tres_req ? job->tres_req : job->tres_alloc,
+        .one_thread = options->threads_per_core == 1,
+        .oversubscribe = job->oversubscribe || options->oversubscribe,
+        .contiguous = options->contiguous,
+        .spread = options->spread,
+        .estimated = history->records->gaps & GAP_TRES,
+    };
+    request->exclusive = (uint8_t)read_exclusive(&reading, whole_nodes, request->cpus);
+    enum tasks_source source = read_layout(&reading, request);
+    request->min_cpus = MAX(request->min_cpus, bounded(options->min_cpus));
+    read_gres(&reading, request);
+    free_nodes_for_gpus(&reading, request);
+    read_memory(&reading, request);
+    read_time_limit(&reading, request);
+    return source;
+}
+
+bool request_read_as_submitted(struct history *history, const struct job_record *job,
+                               struct request *request)
+{
+    struct reading reading = start_reading(history, job);
+    const struct job_options *options = reading.options;
+    const struct partition *partition = reading.partition;
+    struct request edited = *request;
+    /* MaxMemPerCPU trades memory per CPU for more CPUs, which is no edit. */
+    bool traded = partition && partition->max_mem_per_cpu;
+
+    if (options->time_limit)
+        request->time_limit = options->time_limit;
+    if (options->constraint)
+        request->constraint = texts_add(history->words, options->constraint);
+    if (options->min_nodes > request->min_nodes && !request_is_flexible(request)) {
+        request->cpus = bounded((int64_t)request->min_cpus * options->min_nodes);
+        request->min_nodes = request->max_nodes = options->min_nodes;
+    }
+    if (!traded && request->max_nodes == 1 && options->cpus_per_task > request->cpus)
+        request->cpus = request->min_cpus = request->cpus_per_task = options->cpus_per_task;
+    /* Up to 21.08, --mem=0 is stored as the size of a node. */
+    if (!(traded && options->mem_per_cpu) && options->mem != 0)
+        read_memory_options(options, request);
+    return memcmp(request, &edited, sizeof edited) != 0;
+}

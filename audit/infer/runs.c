@@ -1,0 +1,128 @@
+#include "audit/infer/runs.h"
+
+#include "audit/infer/policies.h"
+
+/* OverTimeLimit and a slow epilog keep real jobs a little past their limit. */
+enum { RUNAWAY_GRACE = 6 * HOUR };
+
+uint16_t run_flags(const struct request *request, const struct partition *partition)
+{
+    enum oversubscribe mode = partition ? partition->oversubscribe : OVERSUBSCRIBE_NO;
+    bool shares =
+        mode == OVERSUBSCRIBE_FORCE || (mode == OVERSUBSCRIBE_YES && request->oversubscribe);
+    bool owns = request->exclusive == EXCLUSIVE_USER || request->exclusive == EXCLUSIVE_MCS ||
+                (partition && partition->exclusive_user);
+    return (shares && partition->jobs_per_core > 1 ? RUN_SHARES_CORES : 0) |
+           (owns ? RUN_OWNS_NODES : 0) |
+           (request->memory_form == MEMORY_PER_CPU ? RUN_MEMORY_PER_CPU : 0);
+}
+
+/* No time limit means the partition's default or longest, and failing those a year. */
+int64_t run_planned_length(uint32_t time_limit, const struct partition *partition)
+{
+    if (time_limit == UNSET && partition)
+        time_limit = partition->default_time;
+    if (time_limit >= UNSET && partition)
+        time_limit = partition->max_time;
+    return MIN((int64_t)time_limit * MINUTE, YEAR);
+}
+
+/* Within a second, jobs of fixed shape are placed before those that take what is left. */
+static GArray *order_starts(const struct history *history)
+{
+    const struct records *records = history->records;
+    GArray *order = g_array_sized_new(FALSE, FALSE, sizeof(struct timed), records->jobs->len);
+    for (int flexible = 0; flexible <= 1; flexible++) {
+        for (uint32_t j = 0; j < records->jobs->len; j++) {
+            const struct job_record *job = records_job(records, j);
+            if (job_ran(job) && !job_is_copy(job) &&
+                request_is_flexible(history_request(history, history->request_of[j])) == flexible)
+                timed_add(order, job->start, j);
+        }
+    }
+    timed_sort(order);
+    return order;
+}
+
+static struct run make_run(struct history *history, uint32_t number, uint16_t partition,
+                           int64_t suspended)
+{
+    const struct records *records = history->records;
+    const struct job_record *job = records_job(records, number);
+    const struct partition *config =
+        history_site_at(history, job->start)->partitions[partition].config;
+    int64_t length = run_planned_length(job->time_limit ? job->time_limit : UNLIMITED,
+                                        job->time_limit == UNSET ? config : NULL);
+    struct run run = {
+        .job = number,
+        .start = job->start,
+        .end = job->end ? MAX(job->end, job->start) : UNLIMITED,
+        .due = (uint32_t)MIN(job->start + length + suspended, UNSET),
+        .payer = policies_add_payer(history, job, config, NONE),
+        .partition = partition,
+        .flags = run_flags(history_request(history, history->request_of[number]), config),
+    };
+    int64_t latest = records->coverage[TABLE_JOBS].last;
+    if (!job->end && job->state != JOB_SUSPENDED &&
+        (int64_t)run.due + RUNAWAY_GRACE < (latest ? latest : history->window.end)) {
+        run.end = run.due;
+        run.flags |= RUN_RUNAWAY;
+    }
+    return run;
+}
+
+static void add_pauses(struct history *history, GHashTable *run_of_job)
+{
+    ARRAY_FOREACH (const struct suspension_record, pause, history->records->suspensions) {
+        gpointer found = g_hash_table_lookup(run_of_job, GUINT_TO_POINTER(pause->job));
+        if (!found)
+            continue;
+        uint32_t number = GPOINTER_TO_UINT(found) - 1;
+        const struct run *run = history_run(history, number);
+        int64_t start = MAX(pause->start, run->start);
+        int64_t end = pause->end ? pause->end : NEVER;
+        if (start < MIN(end, run->end))
+            timed_add(history->pauses, start, 2 * number);
+        if (start < end && end < run->end)
+            timed_add(history->pauses, end, 2 * number + 1);
+    }
+    timed_sort(history->pauses);
+}
+
+void runs_build(struct history *history)
+{
+    const struct records *records = history->records;
+    g_autoptr(GArray) order = order_starts(history);
+    g_autoptr(GHashTable) suspended = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) run_of_job = g_hash_table_new(NULL, NULL);
+    ARRAY_FOREACH (const struct suspension_record, pause, records->suspensions) {
+        gpointer job = GUINT_TO_POINTER(pause->job);
+        gsize before = GPOINTER_TO_SIZE(g_hash_table_lookup(suspended, job));
+        g_hash_table_insert(
+            suspended, job,
+            GSIZE_TO_POINTER(before + (gsize)CLAMP(pause->end - pause->start, 1, YEAR)));
+    }
+
+    history->runs = g_array_sized_new(FALSE, TRUE, sizeof(struct run), order->len + 1);
+    history->ends = g_array_sized_new(FALSE, FALSE, sizeof(struct timed), order->len);
+    for (uint32_t number = 0; number < order->len; number++) {
+        uint32_t job = timed_item(order, number);
+        gsize paused = records->suspensions->len
+                           ? GPOINTER_TO_SIZE(g_hash_table_lookup(suspended, GUINT_TO_POINTER(job)))
+                           : 0;
+        const char *partition = records_text(records, records_job(records, job)->partition);
+        struct run run =
+            make_run(history, job, history_add_partition(history, partition), (int64_t)paused);
+        g_array_append_val(history->runs, run);
+        if (run.flags & RUN_OWNS_NODES)
+            g_hash_table_add(history->node_owners,
+                             GUINT_TO_POINTER(records_job(records, job)->user));
+        if (paused)
+            g_hash_table_insert(run_of_job, GUINT_TO_POINTER(job), GUINT_TO_POINTER(number + 1));
+        if (run.end != UNLIMITED && run.end > run.start)
+            timed_add(history->ends, run.end, number);
+    }
+    g_array_set_size(history->runs, order->len + 1);
+    timed_sort(history->ends);
+    add_pauses(history, run_of_job);
+}

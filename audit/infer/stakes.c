@@ -1,0 +1,154 @@
+#include "audit/infer/stakes.h"
+
+struct stake {
+    struct loose_run *run;
+    uint32_t piece;
+    int64_t least_cpus, least_memory; /* the least that was free on its node since it started */
+};
+
+struct loose_run {
+    int grain, least;
+    int64_t memory_per_cpu;
+    int count;
+    struct stake stakes[];
+};
+
+void stakes_init(struct stakes *stakes, struct history *history)
+{
+    int nodes = history_node_count(history);
+    *stakes =
+        (struct stakes){history, g_malloc0_n((gsize)nodes, sizeof *stakes->used),
+                        g_new0(GSList *, nodes), g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+}
+
+void stakes_clear(struct stakes *stakes)
+{
+    for (int node = 0; node < history_node_count(stakes->history); node++)
+        g_slist_free(stakes->on_node[node]);
+    g_hash_table_unref(stakes->of_run);
+    g_free(stakes->on_node);
+    g_free(stakes->used);
+}
+
+int64_t stakes_free(const struct stakes *stakes, const struct site *site, int node,
+                    enum resource resource)
+{
+    if (site->kind_of[node] == NONE ||
+        (resource == RESOURCE_MEM && !site->cluster->memory_is_consumed))
+        return INT32_MAX;
+    return site->kinds[site->kind_of[node]].size[resource] - stakes->used[node][resource];
+}
+
+static struct piece *piece_of(const struct stakes *stakes, const struct stake *stake)
+{
+    return &ARRAY_DATA(stakes->history->pieces, struct piece)[stake->piece];
+}
+
+void stakes_count(struct stakes *stakes, uint32_t number, int sign, bool cpus_only)
+{
+    const struct run *run = history_run(stakes->history, number);
+    for (uint32_t p = run[0].first_piece; p < run[1].first_piece; p++) {
+        const struct piece *piece = history_piece(stakes->history, p);
+        for (int node = piece->first_node; node < piece->first_node + piece->node_count; node++) {
+            stakes->used[node][RESOURCE_CPU] += sign * piece->cpus;
+            stakes->used[node][RESOURCE_MEM] += cpus_only ? 0 : sign * piece->memory;
+            stakes->used[node][RESOURCE_GPU] += cpus_only ? 0 : sign * piece->gpus;
+        }
+    }
+}
+
+void stakes_note(struct stakes *stakes, const struct site *site, int node)
+{
+    for (GSList *link = stakes->on_node[node]; link; link = link->next) {
+        struct stake *stake = link->data;
+        stake->least_cpus = MIN(stake->least_cpus, stakes_free(stakes, site, node, RESOURCE_CPU));
+        stake->least_memory =
+            MIN(stake->least_memory, stakes_free(stakes, site, node, RESOURCE_MEM));
+    }
+}
+
+void stakes_open(struct stakes *stakes, const struct site *site, uint32_t number, int grain,
+                 int least)
+{
+    const struct run *run = history_run(stakes->history, number);
+    const struct piece *first = history_piece(stakes->history, run->first_piece);
+    int count = (int)(run[1].first_piece - run[0].first_piece);
+    struct loose_run *loose = g_malloc(sizeof *loose + (size_t)count * sizeof(struct stake));
+    loose->grain = grain;
+    loose->least = least;
+    loose->memory_per_cpu =
+        run->flags & RUN_MEMORY_PER_CPU ? first->memory / MAX(1, first->cpus) : 0;
+    loose->count = count;
+    for (int i = 0; i < count; i++) {
+        int node = first[i].first_node;
+        loose->stakes[i] =
+            (struct stake){loose, run->first_piece + (uint32_t)i, INT32_MAX, INT32_MAX};
+        stakes->on_node[node] = g_slist_prepend(stakes->on_node[node], &loose->stakes[i]);
+        stakes_note(stakes, site, node);
+    }
+    g_hash_table_insert(stakes->of_run, GUINT_TO_POINTER(number), loose);
+}
+
+void stakes_close(struct stakes *stakes, uint32_t number)
+{
+    struct loose_run *loose = g_hash_table_lookup(stakes->of_run, GUINT_TO_POINTER(number));
+    for (int i = 0; loose && i < loose->count; i++) {
+        GSList **list = &stakes->on_node[piece_of(stakes, &loose->stakes[i])->first_node];
+        *list = g_slist_remove(*list, &loose->stakes[i]);
+    }
+    g_hash_table_remove(stakes->of_run, GUINT_TO_POINTER(number));
+}
+
+static void resize(struct stakes *stakes, struct stake *stake, int64_t cpus)
+{
+    struct piece *piece = piece_of(stakes, stake);
+    int64_t memory = cpus * stake->run->memory_per_cpu;
+    piece->cpus += (int32_t)cpus;
+    piece->memory += (int32_t)memory;
+    piece->doubt = (uint16_t)CLAMP(piece->doubt + cpus, 0, UINT16_MAX);
+    stakes->used[piece->first_node][RESOURCE_CPU] += cpus;
+    stakes->used[piece->first_node][RESOURCE_MEM] += memory;
+    /* The move reaches back to the run's start, and so takes from every stake's past as well. */
+    for (GSList *link = stakes->on_node[piece->first_node]; link && cpus > 0; link = link->next) {
+        ((struct stake *)link->data)->least_cpus -= cpus;
+        ((struct stake *)link->data)->least_memory -= memory;
+    }
+    if (cpus < 0) {
+        stake->least_cpus -= cpus;
+        stake->least_memory -= memory;
+    }
+}
+
+static void move_away(struct stakes *stakes, struct stake *from, int64_t wanted)
+{
+    struct loose_run *run = from->run;
+    wanted = (wanted + run->grain - 1) / run->grain * run->grain;
+    wanted = MIN(wanted, piece_of(stakes, from)->cpus - run->least);
+    for (int i = 0; i < run->count && wanted > 0; i++) {
+        struct stake *to = &run->stakes[i];
+        int64_t cpus = MIN(wanted, to->least_cpus);
+        if (run->memory_per_cpu)
+            cpus = MIN(cpus, to->least_memory / run->memory_per_cpu);
+        cpus -= cpus % run->grain;
+        if (to == from || cpus <= 0)
+            continue;
+        resize(stakes, from, -cpus);
+        resize(stakes, to, cpus);
+        wanted -= cpus;
+    }
+}
+
+void stakes_make_room(struct stakes *stakes, const struct site *site, int node, int64_t cpus,
+                      int64_t memory)
+{
+    for (GSList *link = stakes->on_node[node]; link; link = link->next) {
+        struct stake *stake = link->data;
+        int64_t per_cpu = stake->run->memory_per_cpu;
+        int64_t lacking = cpus - stakes_free(stakes, site, node, RESOURCE_CPU);
+        int64_t memory_lacking = memory - stakes_free(stakes, site, node, RESOURCE_MEM);
+        if (per_cpu && memory_lacking > 0)
+            lacking = MAX(lacking, (memory_lacking + per_cpu - 1) / per_cpu);
+        if (lacking > 0)
+            move_away(stakes, stake, lacking);
+    }
+}

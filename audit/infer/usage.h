@@ -1,0 +1,19 @@
+/* Decayed usage, which GrpTRESMins and GrpWall watch. The database does not hold it, so it is
+ * estimated from slurmdbd's rollups and then from the jobs. */
+#ifndef SWHY_USAGE_H
+#define SWHY_USAGE_H
+
+#include "audit/infer/meter.h"
+
+/* Starts each gauge of usage from the rollups. */
+struct usage *usage_create(const struct history *history);
+/* Accepts NULL. */
+void usage_destroy(struct usage *usage);
+
+/* Notes the rates of the gauges that changed at `time`. Times must not go back. */
+void usage_follow(struct usage *usage, const struct meter *meter, int64_t time);
+
+/* In TRES-minutes. */
+double usage_minutes(const struct usage *usage, int gauge, int64_t time);
+
+#endif
