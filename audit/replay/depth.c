@@ -1,0 +1,117 @@
+#include "audit/replay/depth.h"
+
+#include "audit/replay/gate.h"
+#include "audit/replay/queue.h"
+
+enum bound { BOUND_PARTITION, BOUND_USER_PARTITION, BOUND_ASSOC, BOUND_USER, BOUNDS };
+
+struct depth {
+    struct replay *replay;
+    int caps[BOUNDS];
+    int64_t lowest_cap;
+    bool any_unreached;
+    GHashTable *taken[BOUNDS];
+    bool *blocked; /* for each partition: a job ahead has stopped the main scheduler */
+};
+
+struct depth *depth_create(struct replay *replay)
+{
+    const struct scheduler_settings *settings = &replay->site->cluster->scheduler;
+    struct depth *depth = g_new0(struct depth, 1);
+    depth->replay = replay;
+    depth->caps[BOUND_PARTITION] = settings->bf_max_job_part;
+    depth->caps[BOUND_USER_PARTITION] = settings->bf_max_job_user_part;
+    depth->caps[BOUND_ASSOC] = settings->bf_max_job_assoc;
+    depth->caps[BOUND_USER] = settings->bf_max_job_assoc ? 0 : settings->bf_max_job_user;
+    depth->lowest_cap = settings->bf_max_job_test ? settings->bf_max_job_test : NEVER;
+    for (int bound = 0; bound < BOUNDS; bound++) {
+        depth->taken[bound] = g_hash_table_new(NULL, NULL);
+        if (depth->caps[bound])
+            depth->lowest_cap = MIN(depth->lowest_cap, depth->caps[bound]);
+    }
+    if (!settings->backfill)
+        depth->lowest_cap = NEVER;
+    depth->blocked = g_new(bool, keyed_count(&replay->history->partitions));
+    return depth;
+}
+
+void depth_destroy(struct depth *depth)
+{
+    for (int bound = 0; bound < BOUNDS; bound++)
+        g_hash_table_unref(depth->taken[bound]);
+    g_free(depth->blocked);
+    g_free(depth);
+}
+
+int64_t entry_turns(const struct replay *replay, const struct entry *entry)
+{
+    int most = replay->site->cluster->scheduler.bf_max_job_array_resv;
+    return entry->waiter->cohort->is_array ? MIN((int64_t)entry->waiter->tasks, MAX(1, most))
+                                           : entry->waiter->tasks;
+}
+
+/* Of `turns`, how many the bounds for its user, association and partition leave it. */
+static int64_t take_turns(struct depth *depth, const struct entry *entry, int64_t turns)
+{
+    const struct payer *payer = history_payer(depth->replay->history, entry->bid.payer);
+    gsize keys[BOUNDS] = {entry->bid.partition, (gsize)payer->user << 16 | entry->bid.partition,
+                          (gsize)payer->assoc, payer->user};
+    int64_t taken[BOUNDS] = {0};
+    for (int bound = 0; bound < BOUNDS; bound++) {
+        if (depth->caps[bound]) {
+            taken[bound] = GPOINTER_TO_INT(
+                g_hash_table_lookup(depth->taken[bound], GSIZE_TO_POINTER(keys[bound])));
+            turns = MIN(turns, depth->caps[bound] - taken[bound]);
+        }
+    }
+    for (int bound = 0; bound < BOUNDS && turns; bound++)
+        if (depth->caps[bound])
+            g_hash_table_insert(depth->taken[bound], GSIZE_TO_POINTER(keys[bound]),
+                                GINT_TO_POINTER(taken[bound] + turns));
+    return turns;
+}
+
+static void set_unreached(struct depth *depth, struct entry *entry, bool unreached)
+{
+    if (entry->unreached != unreached)
+        replay_mark(depth->replay, entry->waiter);
+    entry->unreached = unreached;
+    depth->any_unreached |= unreached;
+}
+
+void depth_mark(struct depth *depth)
+{
+    struct replay *replay = depth->replay;
+    int most = replay->site->cluster->scheduler.bf_max_job_test;
+    int64_t tested = 0;
+    if (replay->queued_tasks <= depth->lowest_cap && !depth->any_unreached)
+        return;
+    depth->any_unreached = false;
+    memset(depth->blocked, 0, keyed_count(&replay->history->partitions));
+    for (int bound = 0; bound < BOUNDS; bound++)
+        g_hash_table_remove_all(depth->taken[bound]);
+
+    for (guint i = 0; i < replay->queue->len; i++) {
+        struct entry *entry = queue_entry(replay, i);
+        bool *blocked = &depth->blocked[entry->bid.partition];
+        bool beyond = most && tested >= most;
+        if (beyond && *blocked) {
+            set_unreached(depth, entry, true);
+            continue;
+        }
+        /* A job that a limit stops is passed over before it is counted. */
+        const struct gate *gate =
+            entry_is_real(entry) && entry_is_considered(entry) ? gate_of(replay, entry) : NULL;
+        bool counts = gate && !gate->limit;
+        int64_t turns = beyond   ? 0
+                        : counts ? take_turns(depth, entry, entry_turns(replay, entry))
+                                 : 1;
+        /* The main scheduler takes everyone up to the first job that finds its nodes busy. */
+        set_unreached(depth, entry, !turns && *blocked);
+        if (counts && !gate->license) {
+            tested += turns;
+            *blocked = *blocked || !fit_test(&replay->supply, entry_open_lane(entry), BASIS_FREE,
+                                             entry_layout(entry, replay->now));
+        }
+    }
+}

@@ -1,0 +1,43 @@
+/* When and where a job could start, if every running job takes its whole time limit. */
+#ifndef SWHY_FORECAST_H
+#define SWHY_FORECAST_H
+
+#include "audit/replay/layout.h"
+#include "audit/replay/plan.h"
+
+/* An advance reservation that the job must keep clear of. */
+struct barrier {
+    struct period period;
+    const uint64_t *kinds;
+};
+
+struct forecast_question {
+    const struct shape *shape;
+    enum layout layout;
+    const uint64_t *kinds; /* of the shape's, those that it may use at all; NULL for every one */
+    const GArray *barriers;
+    int32_t rank;          /* bookings up to this rank stand in its way */
+    struct period horizon; /* in which it has to start */
+};
+
+struct forecast {
+    const struct occupancy *occupancy;
+    const struct plan *plan;
+    int64_t now;
+    const struct shape *shape; /* for which `room_at` is worked out */
+    uint32_t *room_at, *ready_at;
+    GArray *candidates, *chosen;
+    GArray *nodes; /* int: the answer */
+};
+
+void forecast_init(struct forecast *forecast, const struct occupancy *occupancy,
+                   const struct plan *plan);
+void forecast_clear(struct forecast *forecast);
+
+/* Call whenever the occupancy or the time has changed. */
+void forecast_reset(struct forecast *forecast, int64_t now);
+
+/* The start, with the nodes in forecast.nodes; NEVER if there is none within the horizon. */
+int64_t forecast_start(struct forecast *forecast, const struct forecast_question *question);
+
+#endif

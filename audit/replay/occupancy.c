@@ -1,0 +1,214 @@
+#include "audit/replay/occupancy.h"
+
+#include "audit/infer/extras.h"
+#include "audit/infer/policies.h"
+#include "audit/infer/runs.h"
+
+#include <string.h>
+
+static bool users_can_own_nodes(const struct history *history, const struct site *site)
+{
+    for (int p = 0; p < site->cluster->partition_count; p++)
+        if (site->cluster->partitions[p].exclusive_user)
+            return true;
+    ARRAY_FOREACH (const struct request, request, history->requests.values)
+        if (run_flags(request, NULL) & RUN_OWNS_NODES)
+            return true;
+    return false;
+}
+
+void occupancy_init(struct occupancy *occupancy, const struct history *history, int64_t time)
+{
+    const struct site *site = history_site_at(history, time);
+    int count = history_node_count(history);
+    *occupancy = (struct occupancy){
+        .history = history,
+        .site = site,
+        .nodes = g_new0(struct node_state, count),
+        .node_count = count,
+        .tracks_users = users_can_own_nodes(history, site),
+        .empty_at = g_new0(uint32_t, count),
+        .present = g_new(int, site->kind_count),
+    };
+    views_init(&occupancy->views, history, site, time);
+    for (int node = 0; node < count; node++) {
+        if (site->kind_of[node] == NONE) {
+            occupancy->nodes[node].status = NODE_ABSENT;
+            occupancy->empty_at[node] = UNLIMITED;
+        }
+    }
+    for (int k = 0; k < site->kind_count; k++)
+        occupancy->present[k] = site->kinds[k].node_count;
+}
+
+void occupancy_clear(struct occupancy *occupancy)
+{
+    for (int node = 0; node < occupancy->node_count; node++)
+        g_free(occupancy->nodes[node].tenants);
+    views_clear(&occupancy->views);
+    g_free(occupancy->nodes);
+    g_free(occupancy->empty_at);
+    g_free(occupancy->present);
+}
+
+static void update_empty_at(struct occupancy *occupancy, int node)
+{
+    const struct node_state *state = &occupancy->nodes[node];
+    occupancy->empty_at[node] = !status_in_service(state->status) ? UNLIMITED
+                                : state->tenant_count ? state->tenants[state->tenant_count - 1].due
+                                                      : 0;
+}
+
+static void count_tenant(struct occupancy *occupancy, int node, const struct tenant *tenant,
+                         int sign)
+{
+    struct node_state *state = &occupancy->nodes[node];
+    piece_add_to(occupancy->history, tenant->piece, occupancy_kind(occupancy, node), sign,
+                 state->used);
+    if (tenant->pauses)
+        state->used[RESOURCE_CPU] -= sign * tenant->piece->cpus;
+    if (tenant->flags & (RUN_SPLIT_ESTIMATED | RUN_RUNAWAY))
+        state->estimates += sign;
+}
+
+void occupancy_add(struct occupancy *occupancy, int node, const struct tenant *tenant)
+{
+    struct node_state *state = &occupancy->nodes[node];
+    if (state->tenant_count == state->tenant_capacity) {
+        state->tenant_capacity = MAX(1, 2 * state->tenant_capacity);
+        state->tenants = g_renew(struct tenant, state->tenants, state->tenant_capacity);
+    }
+    int at = state->tenant_count++;
+    for (; at > 0 && state->tenants[at - 1].due > tenant->due; at--)
+        state->tenants[at] = state->tenants[at - 1];
+    state->tenants[at] = *tenant;
+    count_tenant(occupancy, node, tenant, 1);
+    update_empty_at(occupancy, node);
+}
+
+static struct tenant *find_tenant(const struct node_state *state, uint32_t run)
+{
+    for (int i = 0; i < state->tenant_count; i++)
+        if (state->tenants[i].run == run)
+            return &state->tenants[i];
+    return NULL;
+}
+
+void occupancy_remove(struct occupancy *occupancy, int node, uint32_t run)
+{
+    struct node_state *state = &occupancy->nodes[node];
+    struct tenant *tenant = find_tenant(state, run);
+    if (!tenant)
+        return;
+    count_tenant(occupancy, node, tenant, -1);
+    for (state->tenant_count--; tenant < state->tenants + state->tenant_count; tenant++)
+        tenant[0] = tenant[1];
+    update_empty_at(occupancy, node);
+}
+
+void occupancy_pause(struct occupancy *occupancy, int node, uint32_t run, bool pause)
+{
+    struct tenant *tenant = find_tenant(&occupancy->nodes[node], run);
+    if (!tenant || (!pause && !tenant->pauses))
+        return;
+    count_tenant(occupancy, node, tenant, -1);
+    tenant->pauses = (uint8_t)(tenant->pauses + (pause ? 1 : -1));
+    count_tenant(occupancy, node, tenant, 1);
+}
+
+void occupancy_outage(struct occupancy *occupancy, int node, enum node_status status, int sign)
+{
+    struct node_state *state = &occupancy->nodes[node];
+    int *present = &occupancy->present[occupancy->site->kind_of[node]];
+    *present -= state->status < NODE_FUTURE;
+    state->reasons[status] = (uint8_t)(state->reasons[status] + sign);
+    state->status = NODE_STATUSES - 1;
+    while (state->status != NODE_UP && !state->reasons[state->status])
+        state->status--;
+    *present += state->status < NODE_FUTURE;
+    update_empty_at(occupancy, node);
+}
+
+void room_of_kind(const struct site *site, int kind, struct room *room)
+{
+    *room = (struct room){.kind = kind};
+    memcpy(room->free, site->kinds[kind].size, sizeof room->free);
+}
+
+static void note_user(const struct occupancy *occupancy, const struct tenant *tenant,
+                      struct room *room)
+{
+    text_id user = history_payer(occupancy->history, tenant->payer)->user;
+    room->user = !room->user || room->user == user ? user : SEVERAL_USERS;
+    room->owned |= (tenant->flags & RUN_OWNS_NODES) != 0;
+}
+
+/* Jobs that share cores fill them only once there are jobs_per_core of them on each. */
+static void subtract_tenants(const struct occupancy *occupancy, int node, int view, int gone,
+                             struct room *room)
+{
+    const struct node_state *state = &occupancy->nodes[node];
+    int64_t rows = views_get(&occupancy->views, view)->jobs_per_core;
+    int64_t shared = 0;
+    for (int i = gone; i < state->tenant_count; i++) {
+        const struct tenant *tenant = &state->tenants[i];
+        enum grip grip = view == PLAIN_VIEW ? GRIP_ALL
+                                            : views_grip(&occupancy->views, view, tenant->partition,
+                                                         tenant->payer);
+        bool holds_cpus = grip == GRIP_ALL && !tenant->pauses;
+        bool shares = holds_cpus && rows > 1 && tenant->flags & RUN_SHARES_CORES;
+        if (grip == GRIP_NONE)
+            continue;
+        piece_add_to(occupancy->history, tenant->piece, occupancy_kind(occupancy, node), -1,
+                     room->free);
+        if (!holds_cpus || shares)
+            room->free[RESOURCE_CPU] += tenant->piece->cpus;
+        if (shares)
+            shared += tenant->piece->cpus;
+        if (occupancy->tracks_users)
+            note_user(occupancy, tenant, room);
+    }
+    room->free[RESOURCE_CPU] =
+        (int32_t)MIN(room->free[RESOURCE_CPU], MAX(0, rows * room->free[RESOURCE_CPU] - shared));
+}
+
+void occupancy_room(const struct occupancy *occupancy, int node, int view, int gone,
+                    struct room *room)
+{
+    const struct site *site = occupancy->site;
+    const int32_t *size = site->kinds[site->kind_of[node]].size;
+    room_of_kind(site, site->kind_of[node], room);
+    if (view != PLAIN_VIEW || gone || occupancy->tracks_users)
+        subtract_tenants(occupancy, node, view, gone, room);
+    else
+        for (int slot = 0; slot < SLOTS; slot++)
+            room->free[slot] -= occupancy->nodes[node].used[slot];
+    for (int slot = 0; slot < SLOTS; slot++)
+        room->free[slot] = MAX(0, room->free[slot]);
+    /* Without a *_Memory parameter, memory only filters nodes by their size. */
+    if (!site->cluster->memory_is_consumed)
+        room->free[RESOURCE_MEM] = size[RESOURCE_MEM];
+}
+
+void occupancy_add_doubt(const struct occupancy *occupancy, int node, struct room *room)
+{
+    const struct node_state *state = &occupancy->nodes[node];
+    const int32_t *size = occupancy_kind(occupancy, node)->size;
+    int64_t more[RESOURCES] = {0};
+    for (int i = 0; i < state->tenant_count; i++) {
+        const struct tenant *tenant = &state->tenants[i];
+        const struct piece *piece = tenant->piece;
+        if (tenant->flags & RUN_RUNAWAY) {
+            more[RESOURCE_CPU] += piece->cpus;
+            more[RESOURCE_MEM] += piece->memory;
+            more[RESOURCE_GPU] += piece->gpus;
+        } else if (tenant->flags & RUN_SPLIT_ESTIMATED) {
+            more[RESOURCE_CPU] += piece->doubt;
+            more[RESOURCE_GPU] += MAX(0, piece->gpus - 1);
+            if (tenant->flags & RUN_MEMORY_PER_CPU && piece->cpus)
+                more[RESOURCE_MEM] += (int64_t)piece->doubt * (piece->memory / piece->cpus);
+        }
+    }
+    for (int r = 0; r < RESOURCES; r++)
+        room->free[r] = (int32_t)MIN(size[r], room->free[r] + more[r]);
+}

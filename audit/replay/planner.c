@@ -1,0 +1,284 @@
+#include "audit/replay/planner.h"
+
+#include "audit/model/reasons.h"
+#include "audit/replay/depth.h"
+#include "audit/replay/forecast.h"
+#include "audit/replay/gate.h"
+#include "audit/replay/queue.h"
+#include "audit/replay/reserved.h"
+
+/* With assoc_limit_stop, backfill guesses this wait for a job that only a limit stops. */
+enum { LIMIT_STOP_WAIT = 500 };
+
+/* Partitions that share nodes, directly or through others, are planned together. */
+struct island {
+    int64_t work;
+    GPtrArray *hopefuls; /* struct entry *: those that could start if nothing were held, in order */
+    bool done;
+};
+
+struct planner {
+    struct replay *replay;
+    struct forecast forecast;
+    struct depth *depth;
+    GArray *barriers;
+    int partition_count;
+    int *island_of;
+    struct island *islands; /* numbered like their first partition */
+    int *attempts, *booked; /* for each partition */
+};
+
+static void find_islands(struct planner *planner)
+{
+    const struct site *site = planner->replay->site;
+    for (int p = 0; p < planner->partition_count; p++)
+        planner->island_of[p] = p;
+    for (int k = 0; k < site->kind_count; k++) {
+        int island = NONE;
+        for (int p = 0; p < planner->partition_count; p++) {
+            int other = planner->island_of[p];
+            if (!bitset_has(site->partitions[p].kinds, k) || other == island)
+                continue;
+            for (int q = 0; island != NONE && q < planner->partition_count; q++)
+                if (planner->island_of[q] == other)
+                    planner->island_of[q] = island;
+            island = planner->island_of[p];
+        }
+    }
+}
+
+struct planner *planner_create(struct replay *replay)
+{
+    int count = (int)keyed_count(&replay->history->partitions);
+    struct planner *planner = g_new(struct planner, 1);
+    *planner = (struct planner){
+        .replay = replay,
+        .depth = depth_create(replay),
+        .barriers = ARRAY_NEW(struct barrier),
+        .partition_count = count,
+        .island_of = g_new(int, count),
+        .islands = g_new0(struct island, count),
+        .attempts = g_new0(int, count),
+        .booked = g_new0(int, count),
+    };
+    forecast_init(&planner->forecast, &replay->supply.occupancy, &replay->supply.plan);
+    find_islands(planner);
+    for (int p = 0; p < count; p++)
+        planner->islands[p].hopefuls = g_ptr_array_new();
+    return planner;
+}
+
+void planner_destroy(struct planner *planner)
+{
+    for (int p = 0; p < planner->partition_count; p++)
+        g_ptr_array_unref(planner->islands[p].hopefuls);
+    forecast_clear(&planner->forecast);
+    depth_destroy(planner->depth);
+    g_array_unref(planner->barriers);
+    g_free(planner->island_of);
+    g_free(planner->islands);
+    g_free(planner->attempts);
+    g_free(planner->booked);
+    g_free(planner);
+}
+
+static bool has_room(struct replay *replay, struct entry *entry)
+{
+    return fit_test(&replay->supply, entry_open_lane(entry), BASIS_UNHELD,
+                    entry_layout(entry, replay->now));
+}
+
+bool entry_could_start(struct replay *replay, struct entry *entry)
+{
+    if (!entry_is_considered(entry) ||
+        fit_weight(entry_open_lane(entry), BASIS_UNHELD) < shape_quorum(entry->shape))
+        return false;
+    const struct gate *gate = gate_of(replay, entry);
+    return !gate->limit && !gate->license && has_room(replay, entry);
+}
+
+/* A job that a limit or a licence stops books nothing, unless the site has asked otherwise. */
+static bool wants_booking(struct replay *replay, struct entry *entry)
+{
+    const struct scheduler_settings *settings = &replay->site->cluster->scheduler;
+    if (!entry_is_real(entry) || !entry_is_considered(entry) || entry->unreached)
+        return false;
+    const struct gate *gate = gate_of(replay, entry);
+    uint32_t threshold =
+        entry->reserve_threshold ? entry->reserve_threshold : settings->bf_min_prio_reserve;
+    if (gate->license || entry->priority < threshold ||
+        replay->now - entry->waiter->cohort->eligible < settings->bf_min_age_reserve ||
+        (settings->backfill && !entry->may_book))
+        return false;
+    if (gate->limit)
+        return settings->assoc_limit_stop && gate->limit->rule.reason != REASON_ARRAY_THROTTLE;
+    return !has_room(replay, entry);
+}
+
+static void ask(struct planner *planner, struct entry *entry, struct forecast_question *question)
+{
+    struct replay *replay = planner->replay;
+    const struct history *history = replay->history;
+    const struct job_record *job = cohort_job(history, entry->waiter->cohort);
+    *question = (struct forecast_question){
+        .shape = entry->shape,
+        .layout = entry_layout(entry, replay->now),
+        .kinds = reserved_for(replay, entry) == NONE ? NULL : entry_open_lane(entry)->pool->kinds,
+        .barriers = planner->barriers,
+        .rank = entry->rank,
+        .horizon = {replay->now, replay->now + replay->site->cluster->scheduler.bf_window},
+    };
+    if (gate_of(replay, entry)->limit && has_room(replay, entry))
+        question->horizon.start += LIMIT_STOP_WAIT;
+    planner->barriers->len = 0;
+    for (guint r = 0; r < history->reservations->len; r++) {
+        const struct reservation *reservation = history_reservation(history, (int)r);
+        struct barrier barrier = {reservation->period, replay->reservation_kinds[r]};
+        if (barrier.kinds && !reservation->cpus_per_node && barrier.period.end > replay->now &&
+            barrier.period.start < question->horizon.end + entry->shape->seconds &&
+            reservation->known_from <= replay->now &&
+            reservation_shuts_out(history, reservation, job))
+            g_array_append_val(planner->barriers, barrier);
+    }
+}
+
+static void book(struct planner *planner, struct entry *entry, struct period period,
+                 const int *nodes, int count)
+{
+    struct replay *replay = planner->replay;
+    uint32_t job = history_member(replay->history, entry->waiter->next_member)->head;
+    entry->has_bookings = true;
+    planner->booked[entry->bid.partition]++;
+    supply_book(&replay->supply,
+                (struct booking){period, &entry->rank, job, entry->bid.partition, 0, 0}, nodes,
+                count);
+}
+
+/* Without backfill, the first job that finds its nodes busy stops its whole partition. */
+static void book_partition(struct planner *planner, struct entry *entry)
+{
+    const struct replay *replay = planner->replay;
+    const uint64_t *kinds = replay->site->partitions[entry->bid.partition].kinds;
+    g_autoptr(GArray) nodes = ARRAY_NEW(int);
+    for (int node = 0; node < history_node_count(replay->history); node++)
+        if (replay->site->kind_of[node] != NONE && bitset_has(kinds, replay->site->kind_of[node]))
+            g_array_append_val(nodes, node);
+    book(planner, entry, (struct period){0, NEVER}, ARRAY_DATA(nodes, int), (int)nodes->len);
+}
+
+static bool is_bounded(const struct planner *planner, const struct island *island)
+{
+    return planner->replay->settings.plan_depth && island->work > PLAN_FREE_WORK;
+}
+
+/* Whether any job behind this one could still start, so that a booking could change a verdict. */
+static bool matters(struct planner *planner, struct island *island, const struct entry *entry)
+{
+    while (island->hopefuls->len) {
+        struct entry *last = g_ptr_array_index(island->hopefuls, island->hopefuls->len - 1);
+        if (last->rank <= entry->rank)
+            return false;
+        if (has_room(planner->replay, last))
+            return true;
+        island->hopefuls->len--;
+    }
+    return false;
+}
+
+static bool may_attempt(struct planner *planner, struct entry *entry, bool in_pass)
+{
+    const struct scheduler_settings *settings = &planner->replay->site->cluster->scheduler;
+    int partition = entry->bid.partition;
+    struct island *island = &planner->islands[planner->island_of[partition]];
+    if (settings->bf_job_part_count_reserve &&
+        planner->booked[partition] >= settings->bf_job_part_count_reserve)
+        return false;
+    if (!in_pass || !is_bounded(planner, island))
+        return true;
+    island->done = !matters(planner, island, entry);
+    return !island->done && planner->attempts[partition] < planner->replay->settings.plan_depth;
+}
+
+static void plan_entry(struct planner *planner, struct entry *entry, bool in_pass)
+{
+    struct replay *replay = planner->replay;
+    const struct scheduler_settings *settings = &replay->site->cluster->scheduler;
+    struct island *island = &planner->islands[planner->island_of[entry->bid.partition]];
+    int64_t grain = MAX(1, settings->bf_resolution);
+    struct forecast_question question;
+    if (!settings->backfill) {
+        book_partition(planner, entry);
+        return;
+    }
+    ask(planner, entry, &question);
+    int64_t copies = entry_turns(replay, entry);
+    for (int64_t copy = 0; copy < copies && may_attempt(planner, entry, in_pass); copy++) {
+        int64_t start = forecast_start(&planner->forecast, &question);
+        planner->attempts[entry->bid.partition]++;
+        island->work += entry->shape->domain->node_count;
+        if (start == NEVER)
+            break;
+        struct period period = {start - start % grain,
+                                MAX(start + entry->shape->seconds, start + grain)};
+        book(planner, entry, period, ARRAY_DATA(planner->forecast.nodes, int),
+             (int)planner->forecast.nodes->len);
+        if (!in_pass && is_bounded(planner, island))
+            break;
+    }
+}
+
+static bool has_booking_ahead(const struct planner *planner, const struct entry *entry)
+{
+    ARRAY_FOREACH (const struct booking, booking, planner->replay->supply.plan.bookings)
+        if (booking->rank && booking->partition == entry->bid.partition &&
+            *booking->rank < entry->rank)
+            return true;
+    return false;
+}
+
+void planner_pass(struct planner *planner)
+{
+    struct replay *replay = planner->replay;
+    bool backfill = replay->site->cluster->scheduler.backfill;
+    forecast_reset(&planner->forecast, replay->now);
+    depth_mark(planner->depth);
+    for (int p = 0; p < planner->partition_count; p++) {
+        planner->islands[p] = (struct island){.hopefuls = planner->islands[p].hopefuls};
+        planner->islands[p].hopefuls->len = 0;
+        planner->attempts[p] = planner->booked[p] = 0;
+    }
+    for (guint i = 0; i < replay->queue->len; i++) {
+        struct entry *entry = queue_entry(replay, i);
+        entry->has_bookings = false;
+        if (entry_is_real(entry) && entry_could_start(replay, entry))
+            g_ptr_array_add(planner->islands[planner->island_of[entry->bid.partition]].hopefuls,
+                            entry);
+    }
+    for (guint i = 0; i < replay->queue->len; i++) {
+        struct entry *entry = queue_entry(replay, i);
+        if (!planner->islands[planner->island_of[entry->bid.partition]].done &&
+            (backfill || !planner->booked[entry->bid.partition]) &&
+            may_attempt(planner, entry, true) && wants_booking(replay, entry))
+            plan_entry(planner, entry, true);
+    }
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    return COMPARE((*(struct entry *const *)a)->rank, (*(struct entry *const *)b)->rank);
+}
+
+void planner_add_newcomers(struct planner *planner)
+{
+    struct replay *replay = planner->replay;
+    forecast_reset(&planner->forecast, replay->now);
+    depth_mark(planner->depth);
+    g_ptr_array_sort(replay->newcomers, by_rank);
+    for (guint i = 0; i < replay->newcomers->len; i++) {
+        struct entry *entry = g_ptr_array_index(replay->newcomers, i);
+        const struct island *island = &planner->islands[planner->island_of[entry->bid.partition]];
+        bool only_first = is_bounded(planner, island) || !replay->site->cluster->scheduler.backfill;
+        if (!(only_first && has_booking_ahead(planner, entry)) && wants_booking(replay, entry))
+            plan_entry(planner, entry, false);
+    }
+}

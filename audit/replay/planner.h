@@ -1,0 +1,24 @@
+/* Makes backfill's plan from the queue, as Slurm's backfill pass does. */
+#ifndef SWHY_PLANNER_H
+#define SWHY_PLANNER_H
+
+#include "audit/replay/replay.h"
+
+/* On a small cluster the plan is cheap, and goes to its full depth until it has looked at this
+ * many nodes in all. */
+enum { PLAN_FREE_WORK = 2000 };
+
+struct planner *planner_create(struct replay *replay);
+void planner_destroy(struct planner *planner);
+
+/* Fills the plan, which must be empty. */
+void planner_pass(struct planner *planner);
+
+/* Between passes, adds the newcomers to the plan without moving anyone else. Slurm's main scheduler
+ * runs on each submission, and keeps a partition's nodes for the first job that finds them busy. */
+void planner_add_newcomers(struct planner *planner);
+
+/* Whether nothing that the replay knows stops the entry from starting now. */
+bool entry_could_start(struct replay *replay, struct entry *entry);
+
+#endif

@@ -1,0 +1,326 @@
+#include "audit/replay/pool.h"
+
+#include "audit/replay/vector.h"
+
+enum { FIRST_CAPACITY = 16, FIRST_UNKNOWN = -2, NOT_SEEN = -3 };
+
+struct pool *pool_create(uint64_t *kinds, int32_t *withheld, int view)
+{
+    struct pool *pool = g_new0(struct pool, 1);
+    pool->kinds = kinds;
+    pool->withheld = withheld;
+    pool->view = view;
+    pool->odd = g_ptr_array_new();
+    pool->watchers = g_ptr_array_new();
+    return pool;
+}
+
+void pool_destroy(struct pool *pool)
+{
+    for (int column = 0; column < COLUMNS; column++)
+        g_free(pool->columns[column]);
+    g_ptr_array_unref(pool->odd);
+    g_ptr_array_unref(pool->watchers);
+    g_free(pool->lanes);
+    g_free(pool->kinds);
+    g_free(pool->withheld);
+    g_free(pool);
+}
+
+static const struct room *less_withheld(const struct pool *pool, const struct room *room,
+                                        struct room *spare)
+{
+    if (!pool->withheld)
+        return room;
+    *spare = *room;
+    spare->free[RESOURCE_CPU] = MAX(0, room->free[RESOURCE_CPU] - pool->withheld[room->kind]);
+    return spare;
+}
+
+struct offer lane_offer(const struct lane *lane, const struct room *room)
+{
+    const struct shape *shape = lane->shape;
+    struct room spare;
+    if (!bitset_has(lane->pool->kinds, room->kind))
+        return (struct offer){0, 0};
+    room = less_withheld(lane->pool, room, &spare);
+    if (!shape->is_plain)
+        return shape_offer(shape, room);
+    bool suits = room->free[RESOURCE_CPU] >= shape->least[RESOURCE_CPU] &&
+                 room->free[RESOURCE_MEM] >= shape->least[RESOURCE_MEM] &&
+                 room->free[RESOURCE_GPU] >= shape->least[RESOURCE_GPU] && !room->owned &&
+                 !(shape->whole && shape->whole & ~room_whole(shape->site, room));
+    return (struct offer){suits ? shape->request.min_cpus : 0, 0};
+}
+
+static int32_t lane_weight(const struct lane *lane, const struct room *room)
+{
+    return shape_weight(lane->shape, lane_offer(lane, room));
+}
+
+static int32_t clamped(int64_t total)
+{
+    return (int32_t)MIN(total, INT32_MAX);
+}
+
+static void take_totals(struct pool *pool, const struct site *site,
+                        const struct vacancies *vacancies)
+{
+    memset(pool->totals, 0, sizeof pool->totals);
+    BITSET_FOREACH (k, pool->kinds, site->kind_count)
+        for (int trust = 0; trust < TRUSTS; trust++)
+            for (int r = 0; r < RESOURCES; r++)
+                pool->totals[trust][r] += vacancies->sums[k][trust][r];
+}
+
+static void make_room_for_lane(struct pool *pool)
+{
+    if (pool->count < pool->capacity)
+        return;
+    pool->capacity = MAX(FIRST_CAPACITY, 2 * pool->capacity);
+    pool->lanes = g_renew(struct lane *, pool->lanes, pool->capacity);
+    for (int column = 0; column < COLUMNS; column++)
+        pool->columns[column] = g_renew(int32_t, pool->columns[column], pool->capacity);
+}
+
+void pool_join(struct pool *pool, struct lane *lane, const struct vacancies *vacancies,
+               int32_t rank)
+{
+    const struct shape *shape = lane->shape;
+    int32_t cells[COLUMNS] = {
+        [COLUMN_LEAST + RESOURCE_CPU] = shape->is_plain ? shape->least[RESOURCE_CPU] : INT32_MAX,
+        [COLUMN_LEAST + RESOURCE_MEM] = shape->least[RESOURCE_MEM],
+        [COLUMN_LEAST + RESOURCE_GPU] = shape->least[RESOURCE_GPU],
+        [COLUMN_WHOLE] = shape->whole,
+        [COLUMN_TOTAL + RESOURCE_CPU] = clamped(shape->demand.cpus),
+        [COLUMN_TOTAL + RESOURCE_MEM] = clamped(shape->demand.memory),
+        [COLUMN_TOTAL + RESOURCE_GPU] = shape->request.gpus,
+        [COLUMN_QUORUM] = shape_quorum(shape),
+        [COLUMN_SECONDS] = (int32_t)shape->seconds,
+        [COLUMN_RANK] = rank,
+        [COLUMN_FIRST] = LAST_RANK,
+        [COLUMN_SEEN] = NOT_SEEN,
+    };
+    if (!pool->count)
+        take_totals(pool, shape->site, vacancies);
+    make_room_for_lane(pool);
+    lane->pool = pool;
+    lane->index = pool->count++;
+    pool->lanes[lane->index] = lane;
+    pool->changed = true;
+    if (!shape->is_plain)
+        g_ptr_array_add(pool->odd, lane);
+
+    const struct bucket *buckets = ARRAY_DATA(vacancies->buckets, struct bucket);
+    for (guint i = vacancies->buckets->len;
+         i-- > 0 && buckets[i].vacancy.room.free[RESOURCE_CPU] >= shape->request.min_cpus;)
+        cells[COLUMN_COUNT + buckets[i].vacancy.trust] +=
+            buckets[i].nodes * lane_weight(lane, &buckets[i].vacancy.room);
+    for (int column = 0; column < COLUMNS; column++)
+        *lane_cell(lane, column) = cells[column];
+}
+
+void pool_leave(struct lane *lane)
+{
+    struct pool *pool = lane->pool;
+    int last = --pool->count;
+    pool_watch(lane, false);
+    if (!lane->shape->is_plain)
+        g_ptr_array_remove_fast(pool->odd, lane);
+    for (int column = 0; column < COLUMNS; column++)
+        *lane_cell(lane, column) = pool->columns[column][last];
+    pool->lanes[lane->index] = pool->lanes[last];
+    pool->lanes[last]->index = lane->index;
+    lane->pool = NULL;
+}
+
+void pool_watch(struct lane *lane, bool watching)
+{
+    if (watching && !lane->watching)
+        g_ptr_array_add(lane->pool->watchers, lane);
+    else if (!watching && lane->watching)
+        g_ptr_array_remove_fast(lane->pool->watchers, lane);
+    lane->watching = watching;
+}
+
+static void disturb_watchers(struct pool *pool, const struct room *room)
+{
+    for (guint i = 0; i < pool->watchers->len; i++) {
+        struct lane *lane = g_ptr_array_index(pool->watchers, i);
+        lane->disturbed =
+            lane->disturbed || lane->shape->uses_counters || lane_offer(lane, room).cpus;
+    }
+}
+
+/* A room, as the vector loops compare it with the columns. */
+struct probe {
+    int32_t cpus, memory, gpus, not_whole;
+};
+
+static struct probe probe_of(const struct pool *pool, const struct site *site,
+                             const struct room *room)
+{
+    struct room spare;
+    room = less_withheld(pool, room, &spare);
+    return (struct probe){room->owned ? 0 : room->free[RESOURCE_CPU], room->free[RESOURCE_MEM],
+                          room->free[RESOURCE_GPU], ~room_whole(site, room)};
+}
+
+/* All ones if the lane's plain shape suits the probe. */
+static inline int32_t suits(int32_t *const columns[COLUMNS], int i, struct probe probe)
+{
+    return -((columns[COLUMN_LEAST + RESOURCE_CPU][i] <= probe.cpus) &
+             (columns[COLUMN_LEAST + RESOURCE_MEM][i] <= probe.memory) &
+             (columns[COLUMN_LEAST + RESOURCE_GPU][i] <= probe.gpus) &
+             ((columns[COLUMN_WHOLE][i] & probe.not_whole) == 0));
+}
+
+VECTORISED static void count_plain(int32_t *const columns[COLUMNS], int lanes, struct probe probe,
+                                   int32_t *restrict counts, int32_t nodes)
+{
+    for (int i = 0; i < lanes; i++)
+        counts[i] += nodes & suits(columns, i, probe);
+}
+
+void pool_count(struct pool *pool, const struct site *site, const struct vacancy *vacancy,
+                int32_t nodes)
+{
+    const struct room *room = &vacancy->room;
+    int32_t *counts = pool->columns[COLUMN_COUNT + vacancy->trust];
+    pool->changed = true;
+    for (int r = 0; r < RESOURCES; r++)
+        pool->totals[vacancy->trust][r] += (int64_t)nodes * room->free[r];
+    disturb_watchers(pool, room);
+    if (!room->free[RESOURCE_CPU])
+        return;
+    count_plain(pool->columns, pool->count, probe_of(pool, site, room), counts, nodes);
+    for (guint i = 0; i < pool->odd->len; i++) {
+        const struct lane *lane = g_ptr_array_index(pool->odd, i);
+        counts[lane->index] += nodes * lane_weight(lane, room);
+    }
+}
+
+static inline void add_held(int32_t *held, int32_t *first, int32_t *first_weight, int32_t rank,
+                            int32_t weight)
+{
+    int32_t earlier = -((weight > 0) & (rank < *first));
+    int32_t now_held = *held + weight;
+    *first_weight =
+        (earlier & weight) | (~earlier & (*first_weight + (weight & -(rank == *first))));
+    *first = now_held ? (earlier & rank) | (~earlier & *first) : LAST_RANK;
+    *held = now_held;
+}
+
+static inline int32_t is_held(int32_t *const columns[COLUMNS], int i, struct hold hold)
+{
+    return -((columns[COLUMN_SECONDS][i] >= hold.shortest) &
+             (columns[COLUMN_SECONDS][i] < hold.beyond) & (columns[COLUMN_RANK][i] > hold.rank));
+}
+
+VECTORISED static void count_plain_held(int32_t *const columns[COLUMNS], int lanes,
+                                        struct probe probe, struct hold hold, int32_t nodes,
+                                        int32_t *restrict held, int32_t *restrict first,
+                                        int32_t *restrict first_weight)
+{
+    for (int i = 0; i < lanes; i++)
+        add_held(&held[i], &first[i], &first_weight[i], hold.rank,
+                 nodes & suits(columns, i, probe) & is_held(columns, i, hold));
+}
+
+void lane_count_held(struct lane *lane, const struct room *room, int32_t holder, int32_t nodes)
+{
+    if (holder < *lane_cell(lane, COLUMN_RANK))
+        add_held(lane_cell(lane, COLUMN_HELD), lane_cell(lane, COLUMN_FIRST),
+                 lane_cell(lane, COLUMN_FIRST_WEIGHT), holder, nodes * lane_weight(lane, room));
+}
+
+void pool_count_held(struct pool *pool, const struct site *site, const struct room *room,
+                     const struct hold *hold, int32_t nodes)
+{
+    pool->changed = true;
+    disturb_watchers(pool, room);
+    count_plain_held(pool->columns, pool->count, probe_of(pool, site, room), *hold, nodes,
+                     pool->columns[COLUMN_HELD], pool->columns[COLUMN_FIRST],
+                     pool->columns[COLUMN_FIRST_WEIGHT]);
+    for (guint i = 0; i < pool->odd->len; i++) {
+        struct lane *lane = g_ptr_array_index(pool->odd, i);
+        if (is_held(pool->columns, lane->index, *hold))
+            lane_count_held(lane, room, hold->rank, nodes);
+    }
+}
+
+void lane_forget_held(struct lane *lane)
+{
+    *lane_cell(lane, COLUMN_HELD) = *lane_cell(lane, COLUMN_FIRST_WEIGHT) = 0;
+    *lane_cell(lane, COLUMN_FIRST) = LAST_RANK;
+    *lane_cell(lane, COLUMN_SEEN_FIRST) = NOT_SEEN;
+}
+
+void pool_forget_held(struct pool *pool)
+{
+    memset(pool->columns[COLUMN_HELD], 0, (size_t)pool->count * sizeof(int32_t));
+    memset(pool->columns[COLUMN_FIRST_WEIGHT], 0, (size_t)pool->count * sizeof(int32_t));
+    for (int i = 0; i < pool->count; i++) {
+        int32_t *seen = &pool->columns[COLUMN_SEEN_FIRST][i];
+        pool->columns[COLUMN_FIRST][i] = LAST_RANK;
+        *seen = *seen == NONE ? NONE : NOT_SEEN;
+    }
+    for (guint i = 0; i < pool->watchers->len; i++)
+        ((struct lane *)g_ptr_array_index(pool->watchers, i))->disturbed = true;
+    pool->changed = true;
+}
+
+/* Compares every threshold that a verdict can rest on with what it was. Returns whether any lane
+ * has news. */
+VECTORISED static int32_t find_news(int32_t *const columns[COLUMNS], int lanes,
+                                    const int32_t totals[2][RESOURCES], int32_t *restrict seen,
+                                    int32_t *restrict seen_first, int32_t *restrict news)
+{
+    int32_t any = 0;
+    for (int i = 0; i < lanes; i++) {
+        int32_t quorum = columns[COLUMN_QUORUM][i];
+        int32_t sure = columns[COLUMN_COUNT + TRUST_SURE][i];
+        int32_t out = columns[COLUMN_COUNT + TRUST_OUT][i];
+        int32_t fit = sure + columns[COLUMN_COUNT + TRUST_UNSURE][i];
+        int32_t hoped = sure + columns[COLUMN_COUNT + TRUST_HOPED][i];
+        int32_t signs = (fit >= quorum) | (sure >= quorum) << 1 | (hoped >= quorum) << 2 |
+                        (fit + out >= quorum) << 3 | (sure + out >= quorum) << 4 |
+                        (hoped + out >= quorum) << 5;
+        for (int r = 0; r < RESOURCES; r++)
+            signs |= ((columns[COLUMN_TOTAL + r][i] > totals[0][r]) << 6 |
+                      (columns[COLUMN_TOTAL + r][i] > totals[1][r]) << 7)
+                     << 2 * r;
+        int32_t blocked = -((fit >= quorum) & (fit - columns[COLUMN_HELD][i] < quorum));
+        int32_t known = -(columns[COLUMN_FIRST_WEIGHT][i] != 0);
+        int32_t first =
+            (blocked & ((known & columns[COLUMN_FIRST][i]) | (~known & FIRST_UNKNOWN))) | ~blocked;
+        news[i] = (signs ^ seen[i]) | ((first ^ seen_first[i]) & columns[COLUMN_HEEDS_PLAN][i]);
+        seen[i] = signs;
+        seen_first[i] = first;
+        any |= news[i];
+    }
+    return any;
+}
+
+void pool_settle(struct pool *pool, void (*notice)(struct lane *lane, void *context), void *context)
+{
+    const int32_t *news = pool->columns[COLUMN_NEWS];
+    int32_t totals[2][RESOURCES];
+    for (int r = 0; r < RESOURCES; r++) {
+        totals[0][r] = clamped(pool->totals[TRUST_SURE][r] + pool->totals[TRUST_UNSURE][r]);
+        totals[1][r] = clamped(pool->totals[TRUST_SURE][r] + pool->totals[TRUST_HOPED][r]);
+    }
+    if (find_news(pool->columns, pool->count, (const int32_t(*)[RESOURCES])totals,
+                  pool->columns[COLUMN_SEEN], pool->columns[COLUMN_SEEN_FIRST],
+                  pool->columns[COLUMN_NEWS]))
+        for (int i = 0; i < pool->count; i++)
+            if (news[i])
+                notice(pool->lanes[i], context);
+    for (guint i = 0; i < pool->watchers->len; i++) {
+        struct lane *lane = g_ptr_array_index(pool->watchers, i);
+        if (lane->disturbed)
+            notice(lane, context);
+        lane->disturbed = false;
+    }
+    pool->changed = false;
+}

@@ -1,0 +1,84 @@
+/* For each waiting shape, running counts of the nodes that suit it. Shapes that may use the same
+ * nodes form a pool, whose lanes lie in flat columns so that one node's change is a vector loop. */
+#ifndef SWHY_POOL_H
+#define SWHY_POOL_H
+
+#include "audit/replay/plan.h"
+#include "audit/replay/shape.h"
+#include "audit/replay/vacancies.h"
+
+enum column {
+    COLUMN_LEAST, /* one for each resource; a shape that is not plain has an impossible value */
+    COLUMN_WHOLE = COLUMN_LEAST + RESOURCES,
+    COLUMN_TOTAL, /* one for each resource */
+    COLUMN_QUORUM = COLUMN_TOTAL + RESOURCES,
+    COLUMN_SECONDS,
+    COLUMN_RANK,
+    COLUMN_COUNT, /* one for each trust: the weight of the nodes that suit it */
+    COLUMN_HELD = COLUMN_COUNT + TRUSTS, /* of those in service, the weight held for jobs ahead */
+    COLUMN_FIRST,                        /* the rank of the first of those jobs */
+    COLUMN_FIRST_WEIGHT,                 /* of its nodes; at 0, COLUMN_FIRST is only a floor */
+    COLUMN_HEEDS_PLAN,                   /* all ones while the plan bears on the verdict */
+    COLUMN_SEEN,
+    COLUMN_SEEN_FIRST,
+    COLUMN_NEWS,
+    COLUMNS
+};
+
+struct lane {
+    struct pool *pool; /* NULL while it is in none */
+    int index;
+    const struct shape *shape;
+    struct entry *entry;
+    bool watching; /* its verdict rests on more than the counts */
+    bool disturbed;
+};
+
+struct pool {
+    uint64_t *kinds;
+    int32_t *withheld; /* for each kind, CPUs of each node that are reserved; may be NULL */
+    int view;
+    int32_t *columns[COLUMNS];
+    struct lane **lanes;
+    int count, capacity;
+    GPtrArray *odd; /* the lanes whose shape is not plain */
+    GPtrArray *watchers;
+    int64_t totals[TRUSTS][RESOURCES];
+    int wanting; /* how many of its jobs wait for resources */
+    bool changed;
+};
+
+/* Takes over `kinds` and `withheld`. */
+struct pool *pool_create(uint64_t *kinds, int32_t *withheld, int view);
+void pool_destroy(struct pool *pool);
+
+/* Counts the lane's nodes, but not yet those that are held. */
+void pool_join(struct pool *pool, struct lane *lane, const struct vacancies *vacancies,
+               int32_t rank);
+void pool_leave(struct lane *lane);
+void pool_watch(struct lane *lane, bool watching);
+
+/* So many nodes with this vacancy come or, if negative, go. */
+void pool_count(struct pool *pool, const struct site *site, const struct vacancy *vacancy,
+                int32_t nodes);
+/* The same for their being held. */
+void pool_count_held(struct pool *pool, const struct site *site, const struct room *room,
+                     const struct hold *hold, int32_t nodes);
+/* The same for one lane, given the first job for which they are closed to it. */
+void lane_count_held(struct lane *lane, const struct room *room, int32_t holder, int32_t nodes);
+void pool_forget_held(struct pool *pool);
+void lane_forget_held(struct lane *lane);
+
+/* Calls `notice` for each lane whose verdict may have changed since the last call. */
+void pool_settle(struct pool *pool, void (*notice)(struct lane *lane, void *context),
+                 void *context);
+
+/* What the lane's shape could have of a room, which need not be of the pool's kinds. */
+struct offer lane_offer(const struct lane *lane, const struct room *room);
+
+static inline int32_t *lane_cell(const struct lane *lane, int column)
+{
+    return &lane->pool->columns[column][lane->index];
+}
+
+#endif

@@ -1,0 +1,113 @@
+#include "audit/replay/queue.h"
+
+#include "audit/infer/priority.h"
+
+/* Ranks leave gaps, so that a newcomer mostly finds one without moving the others. */
+enum { RANK_STEP = 4096 };
+
+static int compare(const struct entry *a, const struct entry *b)
+{
+    if (a->precedence != b->precedence)
+        return COMPARE(b->precedence, a->precedence);
+    if (a->priority != b->priority)
+        return COMPARE(b->priority, a->priority);
+    const struct cohort *x = a->waiter->cohort;
+    const struct cohort *y = b->waiter->cohort;
+    if (x->submit != y->submit)
+        return COMPARE(x->submit, y->submit);
+    if (x->job_id != y->job_id)
+        return COMPARE(x->job_id, y->job_id);
+    if (x != y)
+        return COMPARE(x, y);
+    /* A probe goes ahead of the job that it stands for, so that it never waits for itself. */
+    return a->waiter != b->waiter ? COMPARE(b->waiter->is_probe, a->waiter->is_probe)
+                                  : COMPARE(a, b);
+}
+
+static int by_order(const void *a, const void *b)
+{
+    return compare(*(struct entry *const *)a, *(struct entry *const *)b);
+}
+
+/* Before priority come the power to preempt, an advance reservation, and PriorityTier. */
+static uint32_t precedence(const struct replay *replay, const struct entry *entry)
+{
+    const struct partition *partition = replay->site->partitions[entry->bid.partition].config;
+    bool yields = views_can_preempt(&replay->supply.occupancy.views,
+                                    history_payer(replay->history, entry->bid.payer)->qos);
+    bool reserved = cohort_job(replay->history, entry->waiter->cohort)->reservation_id;
+    return (uint32_t)!yields << 17 | (uint32_t)reserved << 16 |
+           (uint16_t)(partition ? partition->priority_tier : 0);
+}
+
+static void set_priority(const struct replay *replay, struct entry *entry)
+{
+    entry->priority = priority_at(replay->history, replay->site, entry->waiter->cohort, &entry->bid,
+                                  replay->priorities_at);
+}
+
+static void renumber(struct replay *replay)
+{
+    int32_t step = (int32_t)CLAMP(INT32_MAX / 2 / (replay->queue->len + 1), 1, RANK_STEP);
+    for (guint i = 0; i < replay->queue->len; i++) {
+        struct entry *entry = queue_entry(replay, i);
+        entry->rank = (int32_t)(i + 1) * step;
+        if (entry_open_lane(entry)->pool)
+            *lane_cell(entry_open_lane(entry), COLUMN_RANK) = entry->rank;
+    }
+}
+
+static guint position_of(const struct replay *replay, const struct entry *entry)
+{
+    guint low = 0;
+    for (guint high = replay->queue->len; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (compare(queue_entry(replay, middle), entry) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void queue_insert(struct replay *replay, struct entry *entry)
+{
+    entry->precedence = precedence(replay, entry);
+    set_priority(replay, entry);
+    guint at = position_of(replay, entry);
+    int64_t before = at ? queue_entry(replay, at - 1)->rank : 0;
+    int64_t after = at < replay->queue->len ? queue_entry(replay, at)->rank
+                                            : MIN(LAST_RANK, before + 16 * RANK_STEP);
+    g_ptr_array_insert(replay->queue, (gint)at, entry);
+    if (entry_is_real(entry)) {
+        replay->queued_tasks += entry->waiter->tasks;
+        g_ptr_array_add(replay->newcomers, entry);
+    }
+    if (after - before > 1) {
+        /* Newcomers tend to follow one another, so most of the gap is left behind this one. */
+        entry->rank = (int32_t)(before + MAX(1, (after - before) / 16));
+        return;
+    }
+    renumber(replay);
+    if (replay->supply.plan.bookings->len)
+        supply_recount_held(&replay->supply);
+}
+
+void queue_remove(struct replay *replay, struct entry *entry)
+{
+    g_ptr_array_remove_index(replay->queue, position_of(replay, entry));
+    entry->rank = 0;
+}
+
+void queue_reorder(struct replay *replay, int64_t time)
+{
+    bool sorted = true;
+    replay->priorities_at = time;
+    for (guint i = 0; i < replay->queue->len; i++) {
+        set_priority(replay, queue_entry(replay, i));
+        sorted = sorted && (!i || compare(queue_entry(replay, i - 1), queue_entry(replay, i)) < 0);
+    }
+    if (!sorted)
+        g_ptr_array_sort(replay->queue, by_order);
+    renumber(replay);
+}

@@ -1,0 +1,25 @@
+/* The order in which the schedulers take the eligible entries. */
+#ifndef SWHY_QUEUE_H
+#define SWHY_QUEUE_H
+
+#include "audit/replay/replay.h"
+
+/* Gives the entry its priority and rank. */
+void queue_insert(struct replay *replay, struct entry *entry);
+void queue_remove(struct replay *replay, struct entry *entry);
+
+/* Works out every priority as of `time`, and sorts. The plan must be empty. */
+void queue_reorder(struct replay *replay, int64_t time);
+
+/* Whether the entry is what the controller had in its queue: no probe, and no earlier request. */
+static inline bool entry_is_real(const struct entry *entry)
+{
+    return !entry->bid.as_submitted && !entry->waiter->is_probe;
+}
+
+static inline struct entry *queue_entry(const struct replay *replay, guint index)
+{
+    return g_ptr_array_index(replay->queue, index);
+}
+
+#endif

@@ -1,0 +1,158 @@
+/* The cluster at one moment: what is free, the use of each limit, the queue and backfill's plan.
+ * Only events change it, and each change marks the waiters whose verdict it may alter.
+ * One replay covers one description of the cluster, and is for one thread. */
+#ifndef SWHY_REPLAY_H
+#define SWHY_REPLAY_H
+
+#include "audit/replay/fit.h"
+#include "audit/replay/impossible.h"
+#include "audit/replay/node_events.h"
+
+/* What the limits, the array's throttle and the licences say to an entry now. */
+struct gate {
+    const struct check *limit;   /* the first that blocks, or NULL */
+    const struct check *license; /* the same among the licences */
+    bool estimated;
+    int64_t until; /* it is worked out again from then on */
+};
+
+/* One of a waiter's bids, in the queue. */
+struct entry {
+    struct waiter *waiter;
+    struct bid bid;
+    int32_t rank; /* rises along the queue; 0 outside it */
+    uint32_t priority;
+    uint32_t precedence; /* what sorts before priority: preemption, a reservation, PriorityTier */
+    bool unreached;      /* backfill's bounds stop short of it */
+    bool has_bookings;
+    bool may_book;
+
+    /* These hold until the waiter is bound again. */
+    const struct shape *shape;
+    struct pool *home; /* that of `anywhere`, also once the waiter has left */
+    struct impossibility impossibility;
+    bool estimated; /* it started although it looked impossible, or a limit is unknown */
+    bool partition_down;
+    bool license_unknown;
+    uint32_t reserve_threshold;
+    struct lane anywhere;   /* in no pool where fit is unknown */
+    struct lane unreserved; /* in a pool only while reservations take nodes from it */
+    struct check *checks;   /* the throttle, the limits, then the licences */
+    int check_count, first_license;
+    bool any_license;
+    const struct check *never_passes;
+    struct gate gate;
+};
+
+/* A cohort while any of its members waits. */
+struct waiter {
+    const struct cohort *cohort;
+    uint32_t number;      /* of the cohort */
+    uint32_t next_member; /* those before it have left */
+    uint32_t tasks;       /* that still wait */
+    bool eligible;
+    bool is_probe; /* only a question: it books nothing and takes no one's turn */
+    bool marked;
+    int64_t rebind_at;
+    int64_t alarm;
+    int position; /* in replay.waiters */
+    void *notes;  /* for whoever drives the replay */
+    int entry_count;
+    struct entry entries[];
+};
+
+struct departure {
+    struct waiter *waiter;
+    uint32_t first_member, end_member;
+};
+
+struct replay_settings {
+    /* How many jobs of a partition the plan looks at; 0 for as many as Slurm would. With a bound,
+     * the plan also stops once no job behind could start anyway. */
+    int plan_depth;
+};
+
+enum { DEFAULT_PLAN_DEPTH = 32 };
+
+struct replay {
+    const struct history *history;
+    const struct site *site;
+    struct replay_settings settings;
+    int64_t now;
+    struct supply supply;
+    struct meter meter;
+    struct rulebook *rulebook;
+    struct domains domains;
+    struct keyed shapes;          /* struct known_shape * */
+    uint64_t **reservation_kinds; /* for each reservation; NULL where its nodes are unknown */
+    GArray **subscribers;         /* for each gauge */
+
+    GPtrArray *waiters;
+    GHashTable *waiter_of_cohort;
+    GPtrArray *queue; /* struct entry *: those that are eligible, in order */
+    int64_t queued_tasks;
+    int64_t priorities_at; /* when they were last worked out */
+    GPtrArray *newcomers;  /* struct entry *: joined the queue in this step */
+    struct planner *planner;
+    GArray *alarms; /* a heap of struct timed: cohorts */
+
+    /* What the last step brought. */
+    GPtrArray *marked;  /* struct waiter * */
+    GArray *departures; /* struct departure; a waiter with no tasks left goes with the next step */
+    bool nodes_changed;
+
+    struct node_events node_events;
+    uint32_t next_cohort, next_departure;
+    int64_t next_pass;
+};
+
+/* The state after everything up to and including `time`, with every waiter marked. */
+struct replay *replay_create(const struct history *history, int64_t time,
+                             struct replay_settings settings);
+/* Accepts NULL. */
+void replay_destroy(struct replay *replay);
+
+/* The next second in which anything happens. */
+int64_t replay_next_time(struct replay *replay);
+/* Moves to `time`, which must not be after replay_next_time(). */
+void replay_step(struct replay *replay, int64_t time);
+
+/* Has the waiter marked at `time` at the latest. */
+void replay_set_alarm(struct replay *replay, struct waiter *waiter, int64_t time);
+
+/* The seconds between backfill passes, which fall on its multiples. */
+static inline int64_t replay_pass_interval(const struct site *site)
+{
+    return cycle_allowance(site->cluster) - 2;
+}
+
+/* NULL unless the cohort is waiting. */
+static inline struct waiter *replay_waiter(const struct replay *replay, uint32_t cohort)
+{
+    return g_hash_table_lookup(replay->waiter_of_cohort, GUINT_TO_POINTER(cohort));
+}
+
+static inline void replay_mark(struct replay *replay, struct waiter *waiter)
+{
+    if (!waiter->marked)
+        g_ptr_array_add(replay->marked, waiter);
+    waiter->marked = true;
+}
+
+/* The lane of the nodes that reservations leave to it. */
+static inline struct lane *entry_open_lane(struct entry *entry)
+{
+    return entry->unreserved.pool ? &entry->unreserved : &entry->anywhere;
+}
+
+/* The layout that it holds out for now. */
+static inline enum layout entry_layout(const struct entry *entry, int64_t time)
+{
+    const struct shape *shape = entry->shape;
+    return shape->request.switches &&
+                   time < entry->waiter->cohort->eligible + layout_patience(shape)
+               ? layout_wished(shape)
+               : layout_required(shape);
+}
+
+#endif
