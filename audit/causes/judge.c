@@ -1,0 +1,190 @@
+#include "audit/causes/judge.h"
+
+#include "audit/infer/self_audit.h"
+
+#include <string.h>
+
+static const struct {
+    bool (*applies)(struct trial *trial);
+    enum cause cause;
+    bool needs_nodes;
+} steps[] = {
+    {cause_not_eligible, CAUSE_NOT_ELIGIBLE, false},
+    {cause_impossible_request, CAUSE_IMPOSSIBLE_REQUEST, false},
+    {cause_limit, CAUSE_LIMIT, false},
+    {cause_license, CAUSE_LICENSE, false},
+    {cause_scheduler_down, CAUSE_SCHEDULER, false},
+    {cause_resources, CAUSE_RESOURCES, true},
+    {cause_reservation, CAUSE_RESERVATION, true},
+    {cause_topology, CAUSE_TOPOLOGY, true},
+    {cause_priority_reservation, CAUSE_PRIORITY_RESERVATION, true},
+};
+
+/* How far an entry gets: the step that stops it, or one of these. */
+enum { COULD_START = G_N_ELEMENTS(steps), FIT_UNKNOWN = COULD_START - 1 };
+
+static void stop_listening(struct lane *lane)
+{
+    if (!lane->pool)
+        return;
+    pool_watch(lane, false);
+    *lane_cell(lane, COLUMN_HEEDS_PLAN) = 0;
+}
+
+static void open_trial(struct replay *replay, struct entry *entry, struct trial *trial)
+{
+    struct lane *lane = &entry->anywhere;
+    struct ruling *ruling = &trial->verdict.ruling;
+    *trial = (struct trial){
+        replay,
+        entry,
+        {{.cause = CAUSE_UNEXPLAINED, .fits = FITS_UNKNOWN, .certain = true},
+         {.request = entry->bid.request,
+          .partition = entry->bid.partition,
+          .as_submitted = entry->bid.as_submitted}},
+        NEVER,
+    };
+    if (!lane->pool)
+        return;
+    ruling->fits = fit_test(&replay->supply, lane, BASIS_FREE, LAYOUT_ANY);
+    ruling->certain = !entry->shape->estimated &&
+                      !replay->history->audit->of_partition[entry->bid.partition].poor &&
+                      fit_test(&replay->supply, lane, ruling->fits ? BASIS_SURE : BASIS_HOPED,
+                               LAYOUT_ANY) == ruling->fits;
+    trial->verdict.facts.have = fit_weight(lane, BASIS_FREE);
+    trial->verdict.facts.need = shape_quorum(entry->shape);
+}
+
+static int try_entry(struct replay *replay, struct entry *entry, unsigned skipped,
+                     struct trial *trial)
+{
+    struct ruling *ruling = &trial->verdict.ruling;
+    int step = 0;
+    open_trial(replay, entry, trial);
+    for (; step < COULD_START; step++) {
+        if (steps[step].needs_nodes && ruling->fits == FITS_UNKNOWN) {
+            ruling->certain = false;
+            return FIT_UNKNOWN;
+        }
+        if (!(skipped >> steps[step].cause & 1) && steps[step].applies(trial))
+            break;
+    }
+    ruling->finding = entry->waiter->eligible &&
+                      (ruling->fits == FITS_YES || ruling->cause == CAUSE_IMPOSSIBLE_REQUEST ||
+                       (ruling->fits == FITS_NO && trial_enough_idle(trial)));
+    return step;
+}
+
+bool judge_entry(struct replay *replay, struct entry *entry, unsigned skipped, struct trial *trial)
+{
+    return try_entry(replay, entry, skipped, trial) != COULD_START;
+}
+
+/* Of the entries as the row has them, or as submitted, the one that gets furthest. */
+static int try_partitions(struct replay *replay, struct waiter *waiter, bool as_submitted,
+                          struct trial *best)
+{
+    int furthest = NONE;
+    int64_t until = NEVER;
+    bool certain = true;
+    for (struct entry *entry = waiter->entries; entry < waiter->entries + waiter->entry_count;
+         entry++) {
+        struct trial other;
+        struct trial *trial = furthest == NONE ? best : &other;
+        if (entry->bid.as_submitted != as_submitted)
+            continue;
+        int step = try_entry(replay, entry, 0, trial);
+        until = MIN(until, trial->until);
+        certain &= trial->verdict.ruling.certain;
+        if (trial != best &&
+            (step > furthest || (step == furthest && trial->verdict.ruling.fits == FITS_YES &&
+                                 (best->verdict.ruling.fits != FITS_YES ||
+                                  (best->entry->unreached && !entry->unreached)))))
+            *best = other;
+        furthest = MAX(furthest, step);
+    }
+    best->until = until;
+    best->verdict.ruling.certain = certain;
+    return furthest;
+}
+
+static bool same_ruling(struct ruling a, struct ruling b)
+{
+    a.certain = b.certain;
+    return memcmp(&a, &b, sizeof a) == 0;
+}
+
+/* When a job was edited is not stored. The request as submitted stands where only it explains the
+ * wait, and where it was impossible, since then the edit is what let the job start. */
+static int try_requests(struct replay *replay, struct waiter *waiter, struct trial *trial)
+{
+    const struct cohort *cohort = waiter->cohort;
+    int step = try_partitions(replay, waiter, false, trial);
+    struct trial submitted = {0};
+    if (!waiter->entries[waiter->entry_count - 1].bid.as_submitted ||
+        !trial_within(trial, (struct period){0, cohort->edited_by}))
+        return step;
+    int submitted_step = try_partitions(replay, waiter, true, &submitted);
+    int64_t until = MIN(trial->until, submitted.until);
+    bool agree = same_ruling(trial->verdict.ruling, submitted.verdict.ruling) &&
+                 submitted.verdict.ruling.certain;
+    if (!agree && (step == COULD_START ? submitted_step != COULD_START
+                                       : cohort->started && submitted.verdict.ruling.cause ==
+                                                                CAUSE_IMPOSSIBLE_REQUEST)) {
+        *trial = submitted;
+        step = submitted_step;
+    }
+    trial->until = until;
+    trial_doubt(trial, !agree);
+    return step;
+}
+
+/* The parts of a heterogeneous job start together, so one that could start waits for the others. */
+static int try_components(struct replay *replay, const struct waiter *waiter, struct trial *trial)
+{
+    for (int32_t number = waiter->cohort->next_component;
+         number != NONE && (uint32_t)number != waiter->number;
+         number = history_cohort(replay->history, (uint32_t)number)->next_component) {
+        struct waiter *other = replay_waiter(replay, (uint32_t)number);
+        struct trial theirs = {.until = NEVER};
+        int step = other ? try_requests(replay, other, &theirs) : COULD_START;
+        trial->until = MIN(trial->until, theirs.until);
+        if (step != COULD_START) {
+            trial->verdict = theirs.verdict;
+            trial->verdict.facts.of_component = true;
+            return step;
+        }
+    }
+    return COULD_START;
+}
+
+struct trial judge_waiter(struct replay *replay, struct waiter *waiter, int64_t *could_start_since)
+{
+    const struct cohort *cohort = waiter->cohort;
+    struct trial trial = {0};
+    for (int i = 0; i < waiter->entry_count; i++) {
+        stop_listening(&waiter->entries[i].anywhere);
+        stop_listening(&waiter->entries[i].unreserved);
+    }
+    int step = try_requests(replay, waiter, &trial);
+    if (step == COULD_START)
+        step = try_components(replay, waiter, &trial);
+
+    /* By then it has its nodes, which therefore look taken. */
+    if (cohort->prelude == PRELUDE_POWERING_UP &&
+        trial_within(&trial, (struct period){cohort->prelude_start, NEVER})) {
+        trial.verdict.ruling = (struct ruling){.detail = DETAIL_POWERING_UP,
+                                               .cause = CAUSE_SCHEDULER,
+                                               .fits = FITS_YES,
+                                               .finding = true};
+        step = NONE;
+    }
+    if (step != COULD_START || cause_scheduler_busy(&trial)) {
+        *could_start_since = NEVER;
+        return trial;
+    }
+    *could_start_since = MIN(*could_start_since, replay->now);
+    if (!cause_traced(&trial, *could_start_since))
+        cause_scheduler_cycle(&trial, *could_start_since);
+    return trial;
+}

@@ -1,0 +1,48 @@
+/* Moves a replay through time and keeps every waiter's verdict up to date. */
+#ifndef SWHY_SWEEP_H
+#define SWHY_SWEEP_H
+
+#include "audit/causes/judge.h"
+
+/* A waiter's verdict, in waiter.notes. */
+struct standing {
+    struct verdict verdict;
+    struct entry *entry; /* that it is about */
+    int64_t since;       /* or the sweep's start */
+    int64_t could_start_since;
+    void *data; /* the observer's */
+};
+
+/* Each may be NULL. They are called in this order within a second, at replay.now. */
+struct observer {
+    void *context;
+    /* Members have left. If no tasks remain, this is the last call for the waiter. */
+    void (*departs)(void *context, const struct departure *departure);
+    /* The verdict has become another. For a waiter's first, `before` is NULL. */
+    void (*changes)(void *context, struct waiter *waiter, const struct standing *before);
+};
+
+struct sweep {
+    struct replay *replay;
+    struct observer observer;
+    int64_t end;  /* where the description of the cluster ends: a new sweep must take over */
+    bool changed; /* in the last step, a verdict changed or members left */
+};
+
+/* Starts at `time`, which lies in the history's window, and reports every waiter's first verdict.
+ * The verdicts are the same wherever a sweep starts. */
+void sweep_init(struct sweep *sweep, const struct history *history, int64_t time,
+                struct replay_settings settings, struct observer observer);
+void sweep_clear(struct sweep *sweep);
+
+/* Moves to the next second in which anything happens, if that is before `end` and sweep.end. */
+bool sweep_step(struct sweep *sweep, int64_t end);
+/* Moves to exactly `time`, which must be before sweep.end. */
+void sweep_to(struct sweep *sweep, int64_t time);
+
+static inline struct standing *standing_of(const struct waiter *waiter)
+{
+    return waiter->notes;
+}
+
+#endif
