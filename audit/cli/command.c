@@ -5,6 +5,7 @@
 /* In the order of --help. X(name) stands for `name_command`, which name.c defines. */
 /* clang-format off */
 #define COMMANDS(X) \
+    X(report) \
     X(export) \
     X(snapshot) \
     /* end */

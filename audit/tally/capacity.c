@@ -1,0 +1,124 @@
+#include "audit/tally/capacity.h"
+
+#include "audit/infer/reservations.h"
+
+#define WHOLE_NODE INT32_MAX
+
+void capacity_init(struct capacity *capacity, const struct replay *replay)
+{
+    *capacity = (struct capacity){
+        .replay = replay,
+        .now = g_malloc0_n(replay->history->groups->len, sizeof *capacity->now),
+        .wanted = g_new0(int, replay->site->kind_count),
+        .withheld = g_new0(int32_t, replay->site->kind_count),
+    };
+    claims_init(&capacity->claims, replay);
+}
+
+void capacity_clear(struct capacity *capacity)
+{
+    claims_clear(&capacity->claims);
+    g_free(capacity->now);
+    g_free(capacity->wanted);
+    g_free(capacity->withheld);
+}
+
+void capacity_follow(struct capacity *capacity, struct waiter *waiter,
+                     const struct standing *standing, int sign)
+{
+    if (claims_admit(standing) && sign > 0)
+        claims_add(&capacity->claims, waiter, standing);
+    else if (claims_admit(standing))
+        claims_remove(&capacity->claims, waiter, standing);
+    if (standing->verdict.ruling.cause != CAUSE_RESOURCES)
+        return;
+    capacity->wanting += sign;
+    for (int i = 0; i < waiter->entry_count; i++) {
+        const struct entry *entry = &waiter->entries[i];
+        struct pool *pool = entry->home;
+        if (!pool || entry->bid.as_submitted != standing->entry->bid.as_submitted)
+            continue;
+        pool->wanting += sign;
+        if (pool->wanting == (sign > 0))
+            BITSET_FOREACH (k, pool->kinds, capacity->replay->site->kind_count)
+                capacity->wanted[k] += sign;
+    }
+}
+
+static void find_reserved(struct capacity *capacity, int64_t time)
+{
+    const struct replay *replay = capacity->replay;
+    int kind_count = replay->site->kind_count;
+    capacity->until = NEVER;
+    for (int k = 0; k < kind_count; k++)
+        capacity->withheld[k] = 0;
+    for (guint r = 0; r < replay->history->reservations->len; r++) {
+        const struct reservation *reservation = history_reservation(replay->history, (int)r);
+        if (!replay->reservation_kinds[r] || reservation->period.end <= time)
+            continue;
+        bool open = reservation->period.start <= time;
+        capacity->until =
+            MIN(capacity->until, open ? reservation->period.end : reservation->period.start);
+        BITSET_FOREACH (k, replay->reservation_kinds[r], open ? kind_count : 0)
+            capacity->withheld[k] = (int32_t)MIN(
+                (int64_t)capacity->withheld[k] +
+                    (reservation->cpus_per_node ? reservation->cpus_per_node : WHOLE_NODE),
+                WHOLE_NODE);
+    }
+}
+
+/* The class of what is idle on a kind of node and claimed by no one. */
+static enum capacity_class unclaimed(const struct capacity *capacity, int kind, bool stranded)
+{
+    if (capacity->withheld[kind] == WHOLE_NODE)
+        return CLASS_RESERVED;
+    if (capacity->wanted[kind])
+        return stranded ? CLASS_STRANDED : CLASS_CAUSE + CAUSE_RESOURCES;
+    return capacity->wanting ? CLASS_NO_ACCESS : CLASS_NO_DEMAND;
+}
+
+static void move(struct capacity *capacity, int kind, bool stranded, enum resource resource,
+                 enum capacity_class to, int64_t amount)
+{
+    int64_t *classes = capacity->now[capacity->replay->site->kinds[kind].group][resource];
+    classes[unclaimed(capacity, kind, stranded)] -= amount;
+    classes[to] += amount;
+}
+
+static void count_reserved_cores(struct capacity *capacity, int kind)
+{
+    const struct replay *replay = capacity->replay;
+    ARRAY_FOREACH (const struct bucket, bucket,
+                   supply_vacancies(&replay->supply, PLAIN_VIEW)->buckets) {
+        const struct room *room = &bucket->vacancy.room;
+        if (bucket->vacancy.idle && room->kind == kind)
+            move(capacity, kind, room_is_stranded(replay->site, room), RESOURCE_CPU, CLASS_RESERVED,
+                 (int64_t)bucket->nodes * MIN(room->free[RESOURCE_CPU], capacity->withheld[kind]));
+    }
+}
+
+void capacity_settle(struct capacity *capacity, int64_t time)
+{
+    const struct replay *replay = capacity->replay;
+    if (time >= capacity->until)
+        find_reserved(capacity, time);
+    if (!replay->site->described)
+        return;
+    memset(capacity->now, 0, replay->history->groups->len * sizeof *capacity->now);
+    for (int k = 0; k < replay->site->kind_count; k++) {
+        enum capacity_class classes[CENSUS_CLASSES] = {
+            CLASS_ALLOCATED, CLASS_DOWN, CLASS_POWERED_DOWN, unclaimed(capacity, k, true),
+            unclaimed(capacity, k, false)};
+        for (int census = 0; census < CENSUS_CLASSES; census++)
+            for (int r = 0; r < RESOURCES; r++)
+                capacity->now[replay->site->kinds[k].group][r][classes[census]] +=
+                    replay->supply.census[k][census][r];
+        if (capacity->withheld[k] && capacity->withheld[k] != WHOLE_NODE)
+            count_reserved_cores(capacity, k);
+    }
+    claims_settle(&capacity->claims, capacity->withheld);
+    ARRAY_FOREACH (const struct claim, claim, capacity->claims.list)
+        for (int r = 0; r < RESOURCES; r++)
+            move(capacity, claim->kind, claim->stranded, r,
+                 CLASS_CAUSE + standing_of(claim->waiter)->verdict.ruling.cause, claim->amounts[r]);
+}
