@@ -39,7 +39,7 @@ struct output_folder *destination_open(const struct settings *settings, const ch
                                        int64_t start, GError **error)
 {
     g_autofree char *pattern = destination_pattern(settings);
-    struct output_access access;
+    struct output_access access = {0};
     if (!pattern) {
         set_usage_error(error, "say where the %s goes: --out DIR", kind);
         return NULL;

@@ -1,6 +1,8 @@
 """The real program, and the recordings that it is tried on."""
 
+import ctypes
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -47,6 +49,17 @@ def error_of(*words, status=1, **options):
     lines = run_swhy(*words, status=status, **options).stderr.splitlines()
     assert len(lines) == 1 and lines[0].startswith("swhy: "), lines
     return lines[0]
+
+
+def commands():
+    return re.findall(r"^  (\w+) ", run_swhy("--help").stdout, re.MULTILINE)
+
+
+def obey_permissions():
+    """As a `preexec_fn`: makes file modes bind root too."""
+    drop_from_bounding_set, dac_override, dac_read_search = 24, 1, 2
+    for capability in (dac_override, dac_read_search):
+        ctypes.CDLL(None).prctl(drop_from_bounding_set, capability, 0, 0, 0)
 
 
 def contents(folder):

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-from harness import error_of, run_swhy
+from harness import ROOT, commands, error_of
 
-COMMANDS = re.findall(r"^  (\w+) ", run_swhy("--help").stdout, re.MULTILINE)
+COMMANDS = commands()
 
 
 @pytest.mark.parametrize("words", [["--version"], ["-V"], ["export", "--version"]])
@@ -79,3 +79,11 @@ def test_a_closed_pipe_is_quiet(swhy):
 def test_a_full_standard_output_is_reported():
     with open("/dev/full", "w") as full:
         assert "standard output: No space left" in error_of("--help", stdout=full)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_manual_names_every_shared_option(swhy, command):
+    groups = swhy(command, "--help").stdout.split("Example:\n")[1].split("\n\n")[1:]
+    shared = "".join(group for group in groups if not group.startswith("Options:"))
+    manual = (ROOT / "docs/options.md").read_text()
+    assert set(re.findall(r"--[\w-]+", shared)) <= set(re.findall(r"--[\w-]+", manual))
