@@ -52,8 +52,6 @@ target_compile_definitions(swhy_core PUBLIC _GNU_SOURCE SWHY_VERSION="${PROJECT_
                            GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56)
 
 add_executable(swhy audit/cli/main.c)
-add_library(unwritten STATIC cmake/unwritten.c)
-target_link_libraries(swhy_core PUBLIC unwritten)
 target_link_libraries(swhy PRIVATE swhy_core)
 
 include(cmake/packaging.cmake)

@@ -195,6 +195,13 @@ static bool read_lines(struct reader *reader, const char *text, bool command_key
     return ok;
 }
 
+/* A byte order mark, and the no-break spaces of text pasted from a web page. */
+static char *with_plain_blanks(const char *text)
+{
+    g_auto(GStrv) parts = g_regex_split_simple("\xef\xbb\xbf|\xc2\xa0", text, G_REGEX_RAW, 0);
+    return g_strjoinv(" ", parts);
+}
+
 static char *read_text(const char *path, GError **error)
 {
     g_autofree char *text = g_malloc0(LARGEST_FILE + 2);
@@ -210,7 +217,7 @@ static char *read_text(const char *path, GError **error)
     else if (strlen(text) != length)
         set_error(error, "%s is not plain text; save it as UTF-8", path);
     else
-        return g_strdup(text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0));
+        return with_plain_blanks(text);
     return NULL;
 }
 

@@ -56,23 +56,24 @@ static char first_letter(const struct reading *reading, int group)
     return g_ascii_tolower(text ? *text : '\0');
 }
 
-/* False for a date that no calendar has. Without a date, the day stays today. */
+/* False for a date that no calendar has. Without a date, the day stays today. 02.01.2027 is no
+ * form of sacct's, and is left unread because people write it in either order. */
 static bool read_date(struct reading *reading)
 {
     struct tm *fields = &reading->fields;
     int year = 0, month = 0, day = 0;
-    if (take(reading, "(\\d{4})-(\\d\\d?)-(\\d\\d?)(?!\\d)")) {
+    if (take(reading, "(\\d{4})[-/](\\d\\d?)[-/](\\d\\d?)(?!\\d)")) {
         year = number(reading, 1);
         month = number(reading, 2);
         day = number(reading, 3);
-    } else if (take(reading, "(\\d\\d?)[/.](\\d\\d?)(?:[/.](\\d{4}|\\d\\d))?(?!\\d)") ||
+    } else if (take(reading, "(\\d\\d?)[/.](\\d\\d?)(?:[/.](\\d\\d))?(?!\\d)") ||
                take(reading, "(\\d\\d)(\\d\\d)(\\d\\d)?(?!\\d)")) {
         month = number(reading, 1);
         day = number(reading, 2);
         year = number(reading, 3);
         if (year == NONE) /* sacct takes a later month for last year's */
             year = 1900 + fields->tm_year - (month - 1 > fields->tm_mon);
-        else if (year < 100)
+        else
             year += 2000;
     } else {
         fields->tm_mday += take(reading, "yesterday") ? -1 : take(reading, "tomorrow");

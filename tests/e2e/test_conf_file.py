@@ -24,7 +24,7 @@ def export(swhy, bundle, served, tmp_path):
     [
         "input = BUNDLE\nout = a b\nmode = 640\n",
         "\ufeffinput=BUNDLE\r\n\r\nout=a b\r\nmode=640",
-        "input=BUNDLE\rout=a b\rmode=640\r",
+        "input\u00a0=\u00a0BUNDLE\rout=a b\rmode=640\r",
         "[All]\n\tINPUT : BUNDLE\n  Out = \"a b\"  # why\n; more\nMode = '0640'\n",
         "--input=BUNDLE\n--out=a b ; why\n--mode=640\nverbose\nanonymize = Off\nsacct_format = JobID\n",
         "[ Cluster NAME ]\ninput = BUNDLE\nout = a b\nmode = 640\n",

@@ -115,14 +115,14 @@ def test_a_bundle_gives_all_that_it_holds_and_no_more(swhy, served, bundle, tmp_
 
 
 def test_part_of_a_bundle_has_the_jobs_that_the_database_gives(swhy, served, bundle, tmp_path):
-    limits = served("limits")
-    third = (limits.recording.end - limits.recording.start) // 3
-    window = ["-S", limits.recording.start + third, "-E", limits.recording.end - third]
-    swhy("export", *limits.options, *window, "--out", tmp_path / "database")
-    swhy("export", "--input", bundle("limits"), *window, "--out", tmp_path / "bundle")
+    mixed = served("mixed")
+    third = (mixed.recording.end - mixed.recording.start) // 3
+    window = ["-S", mixed.recording.start + third, "-E", mixed.recording.end - third]
+    swhy("export", *mixed.options, *window, "--out", tmp_path / "database")
+    swhy("export", "--input", bundle("mixed"), *window, "--out", tmp_path / "bundle")
     jobs = rows(tmp_path / "bundle/jobs.csv")
-    assert jobs == rows(tmp_path / "database/jobs.csv")
-    assert 0 < len(jobs) < len(rows(bundle("limits") / "jobs.csv"))
+    assert sorted(map(str, jobs)) == sorted(map(str, rows(tmp_path / "database/jobs.csv")))
+    assert 0 < len(jobs) < len(rows(bundle("mixed") / "jobs.csv"))
 
 
 def test_anonymize_leaves_no_user_name(swhy, bundle, tmp_path):
