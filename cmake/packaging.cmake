@@ -20,7 +20,7 @@ install(FILES packaging/completion.bash RENAME swhy
 install(DIRECTORY examples/systemd/ DESTINATION lib/systemd/system)
 install(FILES LICENSE RENAME copyright DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md OPTIONAL DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(DIRECTORY docs schemas examples DESTINATION ${CMAKE_INSTALL_DOCDIR}
+install(DIRECTORY docs schemas examples DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL
         REGEX "/examples/(out|run|make-bundles|systemd)$" EXCLUDE)
 
 set(CPACK_GENERATOR DEB RPM)

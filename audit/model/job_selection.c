@@ -5,8 +5,14 @@ static bool touches(const struct job_record *job, struct period window)
     return job->submit < window.end && (!job->end || job->end >= window.start);
 }
 
-/* For each array (by id) with a task in the window, the task that became eligible first, if that
- * one ended before the window. */
+static bool dates_array_better(const struct job_record *job, const struct job_record *other,
+                               struct period window)
+{
+    return job->eligible < other->eligible ||
+           (job->eligible == other->eligible && touches(job, window));
+}
+
+/* For each array (by id) with a task in the window, the task that became eligible first. */
 static GHashTable *find_first_tasks(const struct records *records, struct period window)
 {
     GHashTable *first_tasks = g_hash_table_new(NULL, NULL);
@@ -15,9 +21,9 @@ static GHashTable *find_first_tasks(const struct records *records, struct period
             g_hash_table_insert(first_tasks, GUINT_TO_POINTER(job->array_job_id), NULL);
     ARRAY_FOREACH (struct job_record, job, records->jobs) {
         void *array = GUINT_TO_POINTER(job->array_job_id), *first = NULL;
-        if (job->eligible && job->end && job->end < window.start &&
+        if (job->eligible && job->submit < window.end &&
             g_hash_table_lookup_extended(first_tasks, array, NULL, &first) &&
-            (!first || job->eligible < ((const struct job_record *)first)->eligible))
+            (!first || dates_array_better(job, first, window)))
             g_hash_table_insert(first_tasks, array, job);
     }
     return first_tasks;

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import ROOT, commands, error_of
+from harness import ROOT, error_of
 
 
 @pytest.fixture
@@ -51,7 +51,6 @@ def test_a_flag_can_be_undone(export, bundle, tmp_path):
     assert (tmp_path / "a/jobs.csv").read_bytes() == (bundle("one-switch") / "jobs.csv").read_bytes()
 
 
-@pytest.mark.skipif("report" not in commands(), reason="no other command has keys")
 def test_keys_of_other_commands_are_ignored(export):
     assert export("input = BUNDLE\nout = a\nreport.out = b\nmin-interval = 0\nuser = ada\n") == {"a": "600"}
 
@@ -98,11 +97,14 @@ def test_where_the_file_is_looked_for(tmp_path):
     assert "/.config/swhy.conf:1" in error_of("export", env=env | {"SWHY_CONF": None}, status=2)
 
 
-@pytest.mark.skipif("report" not in commands(), reason="the example is for swhy report")
-def test_the_example_file_and_the_weekly_commands_work(swhy, bundle, tmp_path):
-    for name in ("crontab", "systemd/swhy-report.service"):
-        line = next(line for line in (ROOT / "examples" / name).read_text().splitlines() if " swhy report " in line)
-        words = line.split(" swhy ")[1].split()
-        source = ["--input", bundle("one-switch"), "-S", "2020-01-01"]
-        swhy(*words, *source, "--out", tmp_path, env={"SWHY_CONF": ROOT / "examples/swhy.conf"})
-    assert len(list(tmp_path.glob("*/jobs.csv"))) == 1
+@pytest.mark.parametrize("name", ["crontab", "systemd/swhy-report.service"])
+def test_the_weekly_examples_work_on_a_quiet_cluster(swhy, served_copy, tmp_path, name):
+    """slurmdbd's hourly rollup shows that the database is live, however long ago its last job was."""
+    quiet = served_copy("one-switch")
+    table = f"{quiet.recording.cluster}_last_ran_table"
+    quiet.sql(f"DELETE FROM {table}; INSERT INTO {table} (hourly_rollup) VALUES (UNIX_TIMESTAMP())")
+    line = next(line for line in (ROOT / "examples" / name).read_text().splitlines() if " swhy report " in line)
+    words = [*line.split(" swhy ")[1].split(), *quiet.source, "--out", tmp_path / "{cluster}/%u-%H%M"]
+    done = swhy(*words, env={"SWHY_CONF": ROOT / "examples/swhy.conf"})
+    assert (tmp_path / quiet.recording.cluster / "1-0000/jobs.csv").exists()
+    assert "records stop" not in done.stdout + done.stderr

@@ -26,9 +26,8 @@ def package(kind, tool, folder):
 
 
 def assert_runs_alone(prefix, folder):
-    command = "report" if "report" in commands() else "export"
     example = prefix / "share/doc/swhy/examples/bundles/one-switch"
-    output_of(prefix / "bin/swhy", command, "--input", example, "--out", "out", cwd=folder, env=environment())
+    output_of(prefix / "bin/swhy", "report", "--input", example, "--out", "out", cwd=folder, env=environment())
     assert rows(folder / "out/jobs.csv")
 
 
@@ -103,7 +102,6 @@ def test_example_bundles_hold_their_recordings(swhy, bundle, tmp_path, name):
         assert [row[key] for row in rows(tmp_path / table)] == [row[key] for row in rows(bundle(name) / table)] != []
 
 
-@pytest.mark.skipif("report" not in commands(), reason="the examples are for swhy report")
 def test_examples_run_reports_on_each_bundle(tmp_path):
     env = os.environ | {"SWHY_BUILD": str(BUILD), "SWHY_OUT": str(tmp_path), "SWHY_NO_INSTALL": "1"}
     output_of(ROOT / "examples/run", env=env, cwd="/")

@@ -8,10 +8,10 @@ import subprocess
 
 import pytest
 
-from harness import SWHY, commands, contents, environment, error_of, obey_permissions, run_swhy
+from harness import SWHY, contents, environment, error_of, obey_permissions, run_swhy
 
 
-@pytest.fixture(params=[name for name in ("export", "report") if name in commands()])
+@pytest.fixture(params=["export", "report"])
 def command(request):
     return request.param
 

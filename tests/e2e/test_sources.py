@@ -131,6 +131,15 @@ def test_anonymize_leaves_no_user_name(swhy, bundle, tmp_path):
     assert users and not users & set(re.findall(r"\w+", b"\n".join(contents(tmp_path).values()).decode()))
 
 
+def test_filters_take_real_names_with_anonymize(swhy, bundle, tmp_path):
+    report = ["report", "--input", bundle("mixed"), "-u", "flo", "-A", "Biology"]
+    swhy(*report, "--out", tmp_path / "real")
+    swhy(*report, "--anonymize", "--out", tmp_path / "hidden")
+    real, hidden = rows(tmp_path / "real/jobs.csv"), rows(tmp_path / "hidden/jobs.csv")
+    assert [row["job_id"] for row in hidden] == [row["job_id"] for row in real] != []
+    assert {row["user"] for row in real} == {"flo"} != {row["user"] for row in hidden}
+
+
 def test_verbose_gives_each_phase_and_its_rows(swhy, served, tmp_path):
     done = swhy("export", *served("limits").options, "--verbose", "--out", tmp_path)
     jobs = len(rows(tmp_path / "jobs.csv"))
