@@ -9,7 +9,7 @@ struct sacct_source {
     const char *const *sacct_files;
     const char *format; /* the columns of files that have no header, as given to sacct -o */
     const char *const *sacctmgr_files;
-    const char *cluster; /* NULL: the files must hold only one */
+    const char *cluster; /* NULL: the first job's */
     bool utc;            /* times without an offset are UTC, not local */
     bool all_jobs;       /* nothing was left out, so gaps in the ids mean nothing */
 };

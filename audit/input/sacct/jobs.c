@@ -120,8 +120,7 @@ static bool parse_time_limit(const char *text, uint32_t *minutes)
     return time_limit_parse(text, minutes) || g_ascii_isalpha(*text); /* Partition_Limit */
 }
 
-static bool read_cluster(struct sacct_jobs *jobs, const struct listing_row *row, bool *ours,
-                         GError **error)
+static bool is_of_cluster(struct sacct_jobs *jobs, const struct listing_row *row)
 {
     struct records *records = jobs->records;
     const char *name = row->cells[SACCT_CLUSTER].text;
@@ -129,14 +128,10 @@ static bool read_cluster(struct sacct_jobs *jobs, const struct listing_row *row,
         g_autofree char *lower = g_ascii_strdown(name, -1);
         records->cluster_name = texts_add(records->texts, lower);
     }
-    *ours = !*name || g_ascii_strcasecmp(name, records_text(records, records->cluster_name)) == 0;
-    if (*ours)
+    if (!*name || g_ascii_strcasecmp(name, records_text(records, records->cluster_name)) == 0)
         return true;
     jobs->other_cluster = texts_add(records->texts, name);
-    return jobs->cluster_chosen ||
-           set_usage_error(
-               error, "%s:%ld: there are jobs of cluster %s as well as %s; choose with -M",
-               row->file, row->line, name, records_text(records, records->cluster_name));
+    return false;
 }
 
 static uint32_t number_in(const struct listing_row *row, enum sacct_column column)
@@ -258,9 +253,7 @@ static bool visit_row(const struct listing_row *row, void *context, GError **err
 {
     struct sacct_jobs *jobs = context;
     struct job_record job = {0};
-    bool ours = false;
-    if (!read_cluster(jobs, row, &ours, error))
-        return false;
+    bool ours = is_of_cluster(jobs, row);
     if (!ours || sacct_job_id_is_step(row)) {
         jobs->steps += ours;
         return true;
@@ -365,6 +358,12 @@ GArray *sacct_jobs_finish(struct sacct_jobs *jobs, GError **error)
                   records_text(records, jobs->other_cluster));
         return NULL;
     }
+    if (jobs->other_cluster && !jobs->cluster_chosen)
+        records_note(records,
+                     "sacct's output holds several clusters' jobs. Those of %s were read; for "
+                     "another, such as %s, use -M.",
+                     records_text(records, records->cluster_name),
+                     records_text(records, jobs->other_cluster));
     sacct_times_note(&jobs->times, records);
     if (jobs->lost)
         records->gaps |= GAP_OTHER_JOBS;

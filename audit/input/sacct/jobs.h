@@ -14,7 +14,7 @@ struct job_owner {
 struct sacct_jobs;
 
 /* Jobs go to `records`, whose TRES should be defined by now. If its cluster_name is set, other
- * clusters' jobs are skipped; if not, the first job sets it and all must agree. `format` names the
+ * clusters' jobs are skipped; if not, the first job sets it. `format` names the
  * columns of files with no header, or is NULL. Both are borrowed. */
 struct sacct_jobs *sacct_jobs_create(struct records *records, const char *format, bool utc);
 /* Accepts NULL. */
