@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "audit/input/policy_columns.h"
 #include "audit/input/sacctmgr/owners.h"
 #include "audit/input/state_names.h"
 #include "audit/input/tres_names.h"
@@ -38,7 +39,7 @@ static bool read_field(struct records *records, enum policy_field field, const c
     case POLICY_USAGE_FACTOR:
     case POLICY_LIMIT_FACTOR:
         if (g_ascii_strtod(text, &end) < UNSET)
-            *value = texts_add(records->texts, text);
+            *value = policy_column_value(records->texts, field, text);
         return !*end;
     default:
         if (field == POLICY_SHARES && g_ascii_strcasecmp(text, "parent") == 0)
@@ -57,7 +58,8 @@ bool sacctmgr_read_policy(struct sacctmgr *sacctmgr, const struct sacctmgr_row *
 {
     for (int field = 0; field < POLICY_FIELDS; field++) {
         const char *text = sacctmgr_text(sacctmgr, row, MGR_POLICY + field);
-        if (*text && !text_means_unlimited(text) &&
+        bool no_flags = field == POLICY_QOS_FLAGS && row->present & LISTING_BIT(MGR_FLAGS);
+        if ((*text || no_flags) && !text_means_unlimited(text) &&
             !read_field(sacctmgr->records, field, text, &policy->fields[field]))
             return sacctmgr_bad_value(sacctmgr, row, MGR_POLICY + field, "a limit", error);
     }
