@@ -221,13 +221,21 @@ static bool continues_last_value(const struct listing *listing, int count)
 {
     const struct layout *layout = &listing->layout;
     const struct span *pieces = ARRAY_DATA(listing->pieces, struct span);
-    if (!listing->rows || !shape_is_free(layout->columns[layout->count - 1]->shape) ||
-        count * 2 > layout->count)
+    if (!listing->rows || !shape_is_free(layout->columns[layout->count - 1]->shape) )
         return false;
-    for (int i = 0; i < count - 1; i++)
-        if (!shape_fits(layout->columns[i]->shape, pieces[i]))
-            return true;
-    return count == 1;
+    bool begins_like_row = true;
+    int on_line = 0;
+    bool first_line = true;
+    for (int i = 0; i < count; i++) {
+        bool breaks = memchr(pieces[i].start, '\n', (size_t)(pieces[i].end - pieces[i].start));
+        on_line = breaks ? 1 : on_line + 1;
+        if (on_line * 2 > layout->count)
+            return false;
+        first_line &= !breaks && i < count - 1;
+        if (first_line ? !shape_fits(layout->columns[i]->shape, pieces[i]) : i == 0)
+            begins_like_row = false;
+    }
+    return !begins_like_row;
 }
 
 /* Gives up on the open lines. */
@@ -311,7 +319,7 @@ static bool read_row(struct listing *listing, struct span line, GError **error)
 
     /* Several exports are often joined into one file. */
     struct layout next;
-    if (!layout_from_header(&next, listing->format, line.start))
+    if (!layout_from_header(&next, listing->format, line.start) || !g_str_equal(next.delimiter, listing->layout.delimiter))
         return add_open_line(listing, line, error);
     if (!close_open_lines(listing, error))
         return false;

@@ -107,7 +107,7 @@ static bool keep_record(const struct config_line *record, void *context,
         g_string_append_c(snapshot->parts[SNAPSHOT_RESERVATIONS], '\n');
     } else {
         append_pairs(cluster, record, g_str_equal(first->key, "LicenseName") ? license_keys : NULL);
-g_string_append(cluster, g_str_equal(first->key, "PartitionName") ? " State=UP\n" : "\n");
+        g_string_append(cluster, g_str_equal(first->key, "PartitionName") ? " State=UP\n" : "\n");
     }
     if (g_str_equal(first->key, "PartitionName") &&
         (g_strcmp0(state, "DOWN") == 0 || g_strcmp0(state, "INACTIVE") == 0))

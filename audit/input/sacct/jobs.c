@@ -157,6 +157,9 @@ static void read_owner(struct sacct_jobs *jobs, const struct listing_row *row,
         .qos = intern(jobs, row, SACCT_QOS),
         .reservation = intern(jobs, row, SACCT_RESERVATION),
     };
+    /* Up to 22.05, JSON has a number where the name should be, even outside a reservation. */
+    if (!owner.reservation_id && row->present & LISTING_BIT(SACCT_RESERVATION_ID))
+        owner.reservation = 0;
     job->assoc_id = keyed_number(&jobs->owners, &owner, sizeof owner, NULL);
     *KEYED_VALUE(&jobs->owners, struct job_owner, job->assoc_id) = owner;
 }
