@@ -221,7 +221,7 @@ static bool continues_last_value(const struct listing *listing, int count)
 {
     const struct layout *layout = &listing->layout;
     const struct span *pieces = ARRAY_DATA(listing->pieces, struct span);
-    if (!listing->rows || !shape_is_free(layout->columns[layout->count - 1]->shape) )
+    if (!listing->rows || !shape_is_free(layout->columns[layout->count - 1]->shape))
         return false;
     bool begins_like_row = true;
     int on_line = 0;
@@ -319,7 +319,8 @@ static bool read_row(struct listing *listing, struct span line, GError **error)
 
     /* Several exports are often joined into one file. */
     struct layout next;
-    if (!layout_from_header(&next, listing->format, line.start) || !g_str_equal(next.delimiter, listing->layout.delimiter))
+    if (!layout_from_header(&next, listing->format, line.start) ||
+        !g_str_equal(next.delimiter, listing->layout.delimiter))
         return add_open_line(listing, line, error);
     if (!close_open_lines(listing, error))
         return false;

@@ -6,7 +6,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autofree char *text = fuzz_text(data, size);
     struct records *records = records_create();
-    struct scheduler_settings settings = {.backfill = true, .bf_interval = 30, .bf_max_job_user = 2};
+    struct scheduler_settings settings = {
+        .backfill = true, .bf_interval = 30, .bf_max_job_user = 2};
     sdiag_parse("input", text, records, NULL);
     scheduler_health_of(records->scheduler_reports, (struct period){0, NEVER}, &settings);
     records_destroy(records);

@@ -16,7 +16,8 @@ static GPtrArray *readers_of(const char *name, const char *text)
     return readers;
 }
 
-struct records *sacct_text_try(const char *sacct, const char *format, const char *sacctmgr, GError **error)
+struct records *sacct_text_try(const char *sacct, const char *format, const char *sacctmgr,
+                               GError **error)
 {
     g_autoptr(GPtrArray) jobs = readers_of("jobs", sacct);
     g_autoptr(GPtrArray) listings = readers_of("listings", sacctmgr);

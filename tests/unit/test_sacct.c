@@ -25,9 +25,13 @@ static int use_utc(void **state G_GNUC_UNUSED)
 TEST(a_row_gives_what_the_database_holds)
 {
     const struct records *records = sacct_text_read(
-        "State|JobIDRaw|JobID|Cluster|User|Account|AssocID|QOS|QOSRAW|Partition|Priority|Reason|Flags|Submit|Eligible|Start|End|Timelimit|ReqMem|ReqTRES|AllocTRES|NodeList|SubmitLine\n"
-        "CANCELLED by 7|15|12_3|Fir|ana|lab|9|high|2|gpu|1500|Licenses|SchedBackfill,StartRecieved|2023-11-14T22:13:20|2023-11-14 22:13:30|2023-11-15T00:14:00+02:00|1700000100|1-02:00:00|1.50G|"
-        "billing=2,cpu=2,gres/gpu=1,mem=1.50G,node=1|cpu=4,energy=18446744073709551614,gres/gpu=1,mem=1.50G,node=1|g[1-2]|sbatch -c2 secret.sh\n",
+        "State|JobIDRaw|JobID|Cluster|User|Account|AssocID|QOS|QOSRAW|Partition|Priority|Reason|"
+        "Flags|Submit|Eligible|Start|End|Timelimit|ReqMem|ReqTRES|AllocTRES|NodeList|SubmitLine\n"
+        "CANCELLED by "
+        "7|15|12_3|Fir|ana|lab|9|high|2|gpu|1500|Licenses|SchedBackfill,StartRecieved|2023-11-"
+        "14T22:13:20|2023-11-14 22:13:30|2023-11-15T00:14:00+02:00|1700000100|1-02:00:00|1.50G|"
+        "billing=2,cpu=2,gres/gpu=1,mem=1.50G,node=1|cpu=4,energy=18446744073709551614,gres/"
+        "gpu=1,mem=1.50G,node=1|g[1-2]|sbatch -c2 secret.sh\n",
         "Type|Name|ID\ngres|gpu|1001\n");
     const struct job_record *job = records_job(records, 0);
     assert_text_equal(records, records->cluster_name, "fir");
@@ -51,9 +55,13 @@ TEST(files_as_people_save_them_read_alike)
         "\xef\xbb\xbf" HEADER "|\n" ROW("7") "|",
         "Jobs of last week\n\n" HEADER "\n" ROW("7") "\n" HEADER "\n" ROW("7") "\n",
         HEADER "\n" ROW("7") "\n7.batch||" TIMES "|n1|1\n7.0||" TIMES "|n1|1\n",
-        "job id; partition; submit; eligible; start; end; node_list; alloccpus\n7; main; 1700000000; 1700000000; 1700000060; 1700000120; n1; 4\n",
-        "\"JobID\",\"Partition\",\"Submit\",\"Eligible\",\"Start\",\"End\",\"NodeList\",\"NCPUS\"\n\"7\",\"main\",\"1700000000\",\"1700000000\",\"1700000060\",\"1700000120\",\"n1\",\"4\"\n",
-        "JobID|#Partition|#Submit|#Eligible|#Start|#End|#NodeList|#NCPUS\n7|#main|#1700000000|#1700000000|#1700000060|#1700000120|#n1|#4\n",
+        "job id; partition; submit; eligible; start; end; node_list; alloccpus\n7; main; "
+        "1700000000; 1700000000; 1700000060; 1700000120; n1; 4\n",
+        "\"JobID\",\"Partition\",\"Submit\",\"Eligible\",\"Start\",\"End\",\"NodeList\","
+        "\"NCPUS\"\n\"7\",\"main\",\"1700000000\",\"1700000000\",\"1700000060\",\"1700000120\","
+        "\"n1\",\"4\"\n",
+        "JobID|#Partition|#Submit|#Eligible|#Start|#End|#NodeList|#NCPUS\n7|#main|#1700000000|#"
+        "1700000000|#1700000060|#1700000120|#n1|#4\n",
         "JobID  Partition     Submit   Eligible      Start        End NodeList NCPUS \n"
         "----- ---------- ---------- ---------- ---------- ---------- -------- ----- \n"
         "7           main 1700000000 1700000000 1700000060 1700000120       n1     4 \n",
@@ -61,7 +69,8 @@ TEST(files_as_people_save_them_read_alike)
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         const struct records *records = sacct_text_read(forms[i], NULL);
         assert_int_equal(records->jobs->len, 1);
-        assert_true(records_job(records, 0)->job_id == 7 && records_job(records, 0)->start == 1700000060);
+        assert_true(records_job(records, 0)->job_id == 7 &&
+                    records_job(records, 0)->start == 1700000060);
         assert_text_equal(records, records_job(records, 0)->tres_alloc, "1=4,4=1");
         assert_false(records_have_note(records, "left out"));
     }
@@ -69,9 +78,11 @@ TEST(files_as_people_save_them_read_alike)
 
 TEST(a_file_with_no_header_needs_its_format)
 {
-    static const char *const rows[] = {ROW("7"), ROW("7") "|", "7;;main;;1700000000;;1700000000;;1700000060;;1700000120;;n1;;4"};
+    static const char *const rows[] = {
+        ROW("7"), ROW("7") "|", "7;;main;;1700000000;;1700000000;;1700000060;;1700000120;;n1;;4"};
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
-        struct records *records = sacct_text_try(rows[i], "jobid%20,part,Submit,elig,Start,End,NodeList,ncpus", NULL, NULL);
+        struct records *records = sacct_text_try(
+            rows[i], "jobid%20,part,Submit,elig,Start,End,NodeList,ncpus", NULL, NULL);
         assert_int_equal(records_job(records, 0)->end, 1700000120);
         records_destroy(records);
     }
@@ -80,11 +91,13 @@ TEST(a_file_with_no_header_needs_its_format)
 
 TEST(delimiters_and_line_breaks_in_values_are_put_back)
 {
-    const struct records *records = sacct_text_read(
-        "Comment|Constraints|JobID|JobName|SubmitLine|Partition|Submit|Eligible|Start|End|NodeList|NCPUS\n"
-        "|a|b|1|x||main|" TIMES "|n1|4\n"
-        "||2|two\n\nlines|sbatch -N2|main|" TIMES "|n1|4\n"
-        "||3|y||main|" TIMES "|n1|4\n", NULL);
+    const struct records *records =
+        sacct_text_read("Comment|Constraints|JobID|JobName|SubmitLine|Partition|Submit|Eligible|"
+                        "Start|End|NodeList|NCPUS\n"
+                        "|a|b|1|x||main|" TIMES "|n1|4\n"
+                        "||2|two\n\nlines|sbatch -N2|main|" TIMES "|n1|4\n"
+                        "||3|y||main|" TIMES "|n1|4\n",
+                        NULL);
     assert_int_equal(records->jobs->len, 3);
     assert_text_equal(records, records_job(records, 0)->constraints, "a|b");
     assert_text_equal(records, records_job(records, 1)->name, "two\n\nlines");
@@ -93,9 +106,11 @@ TEST(delimiters_and_line_breaks_in_values_are_put_back)
 
 TEST(commas_as_delimiters_are_told_from_those_in_lists)
 {
-    const struct records *records = sacct_text_read(
-        "JobID,Partition,Submit,Eligible,Start,End,ReqTRES,AllocTRES,NodeList\n"
-        "5_[1,3],a,b,1700000000,1700000000,1700000060,1700000120,cpu=2,node=2,cpu=4,node=2,n[1,3]\n", NULL);
+    const struct records *records =
+        sacct_text_read("JobID,Partition,Submit,Eligible,Start,End,ReqTRES,AllocTRES,NodeList\n"
+                        "5_[1,3],a,b,1700000000,1700000000,1700000060,1700000120,cpu=2,node=2,cpu="
+                        "4,node=2,n[1,3]\n",
+                        NULL);
     assert_text_equal(records, records_job(records, 0)->array_tasks, "1,3");
     assert_text_equal(records, records_job(records, 0)->partition, "a,b");
     assert_text_equal(records, records_job(records, 0)->tres_alloc, "1=4,4=2");
@@ -104,20 +119,24 @@ TEST(commas_as_delimiters_are_told_from_those_in_lists)
 
 TEST(a_script_in_the_last_column_is_no_lost_row)
 {
-    const struct records *records = sacct_text_read(
-        HEADER "|SubmitLine\n" ROW("1") "|sbatch -N2 --wrap=cd x\na | b | c\nd | e | f\ng | h\njobid,start\n" ROW("2") "|\n", NULL);
+    const struct records *records =
+        sacct_text_read(HEADER "|SubmitLine\n" ROW("1") "|sbatch -N2 --wrap=cd x\na | b | c\nd | e "
+                                                        "| f\ng | h\njobid,start\n" ROW("2") "|\n",
+                        NULL);
     assert_int_equal(records->jobs->len, 2);
     assert_int_equal(records->gaps & GAP_OTHER_JOBS, 0);
 }
 
 TEST(a_row_with_two_readings_is_refused_by_line)
 {
-    assert_sacct_refused(HEADER "|Comment|Constraints\n" ROW("1") "||\n" ROW("2") "|note|a|b\n", NULL, "jobs:3: a value holds the delimiter");
+    assert_sacct_refused(HEADER "|Comment|Constraints\n" ROW("1") "||\n" ROW("2") "|note|a|b\n",
+                         NULL, "jobs:3: a value holds the delimiter");
 }
 
 TEST(a_cut_row_is_named_and_does_not_swallow_the_next)
 {
-    const struct records *records = sacct_text_read(HEADER "|JobName\n" ROW("1") "|a\n2|main|17\n" ROW("3") "|c\n", NULL);
+    const struct records *records =
+        sacct_text_read(HEADER "|JobName\n" ROW("1") "|a\n2|main|17\n" ROW("3") "|c\n", NULL);
     assert_int_equal(records->jobs->len, 2);
     assert_int_equal(records_job(records, 1)->job_id, 3);
     assert_true(records_have_note(records, "line 3 was left out"));
@@ -126,21 +145,27 @@ TEST(a_cut_row_is_named_and_does_not_swallow_the_next)
 
 TEST(what_cannot_be_read_is_refused_with_the_cause)
 {
-    assert_sacct_refused("JobID|Partition|Submit|End|NodeList|NCPUS\n", NULL, "lacks the column Eligible, Start; export with");
+    assert_sacct_refused("JobID|Partition|Submit|End|NodeList|NCPUS\n", NULL,
+                         "lacks the column Eligible, Start; export with");
     assert_sacct_refused("", NULL, "is empty");
     assert_sacct_refused(HEADER "\r" ROW("1") "\r", NULL, "CR alone");
-    assert_sacct_refused(HEADER "\n1|main|01/02/2024 10:00|0|0|0|n1|4\n", NULL, "jobs:2: Submit is '01/02/2024 10:00'");
+    assert_sacct_refused(HEADER "\n1|main|01/02/2024 10:00|0|0|0|n1|4\n", NULL,
+                         "jobs:2: Submit is '01/02/2024 10:00'");
     assert_sacct_refused(HEADER "\n1|main|2024-02-30T10:00:00|0|0|0|n1|4\n", NULL, "Submit is");
     assert_sacct_refused(HEADER "\n1|main|" TIMES "|n1|many\n", NULL, "NCPUS is 'many'");
-    assert_sacct_refused("JobID  Partition     Submit   Eligible      Start        End NodeList NCPUS \n"
-                         "----- ---------- ---------- ---------- ---------- ---------- -------- ----- \n"
-                         "7           main 1700000000 1700000000 1700000060 1700000120 n[1-3,5+     4 \n", NULL, "jobs:3: NodeList is cut off");
+    assert_sacct_refused(
+        "JobID  Partition     Submit   Eligible      Start        End NodeList NCPUS \n"
+        "----- ---------- ---------- ---------- ---------- ---------- -------- ----- \n"
+        "7           main 1700000000 1700000000 1700000060 1700000120 n[1-3,5+     4 \n",
+        NULL, "jobs:3: NodeList is cut off");
 }
 
 TEST(arrays_and_heterogeneous_jobs_get_ids_without_the_raw_column)
 {
-    const struct records *records = sacct_text_read(
-        HEADER "\n" ROW("10_0") "\n" ROW("10_1") "\n" ROW("20+1") "\n" ROW("10_[2-9:2%3]") "\n" ROW("30_[1,3,5...]") "\n", NULL);
+    const struct records *records =
+        sacct_text_read(HEADER "\n" ROW("10_0") "\n" ROW("10_1") "\n" ROW("20+1") "\n" ROW(
+                            "10_[2-9:2%3]") "\n" ROW("30_[1,3,5...]") "\n",
+                        NULL);
     assert_int_not_equal(records_job(records, 0)->job_id, records_job(records, 1)->job_id);
     assert_true(records_job(records, 0)->job_id > 30);
     assert_true(records_job(records, 2)->job_id == 21 && records_job(records, 2)->het_job_id == 20);
@@ -153,7 +178,8 @@ TEST(arrays_and_heterogeneous_jobs_get_ids_without_the_raw_column)
 TEST(old_columns_are_turned_into_tres)
 {
     const struct records *records = sacct_text_read(
-        HEADER "|ReqCPUS|NNodes|ReqMem|ReqGRES|Timelimit\n"
+        HEADER
+        "|ReqCPUS|NNodes|ReqMem|ReqGRES|Timelimit\n"
         "1|main|" TIMES "|n[1-2]|8|6|2|1000Mc|gpu:k80:2|Partition_Limit\n"
         "2|main|1700000000|1700000000|1700000060|1700000060|None assigned|4|4|1|48Gn||UNLIMITED\n",
         "Type|Name|ID\ngres|gpu|1001\ngres|gpu:k80|1002\n");
@@ -171,19 +197,28 @@ TEST(json_of_old_and_new_releases_is_read)
 {
     const struct records *records = sacct_text_read(
         "{\"meta\": {\"slurm\": {\"release\": \"24.05.1\"}}, \"jobs\": ["
-        "{\"job_id\": 8, \"name\": \"}\\\"]\", \"partition\": \"main\", \"nodes\": \"n1\", \"state\": {\"current\": [\"PENDING\", \"REQUEUED\"]},"
-        " \"array\": {\"job_id\": 5, \"task_id\": {\"set\": true, \"number\": 0}}, \"steps\": [{\"job_id\": 1}],"
-        " \"required\": {\"memory_per_cpu\": {\"set\": true, \"number\": 500}, \"memory_per_node\": {\"set\": false, \"number\": 0}},"
-        " \"time\": {\"submission\": 1700000000, \"eligible\": 1700000000, \"start\": 1700000060, \"end\": 0, \"limit\": {\"set\": false, \"infinite\": true}},"
-        " \"tres\": {\"requested\": [{\"type\": \"cpu\", \"name\": \"\", \"count\": 2}], \"allocated\": [{\"type\": \"cpu\", \"count\": 4},"
+        "{\"job_id\": 8, \"name\": \"}\\\"]\", \"partition\": \"main\", \"nodes\": \"n1\", "
+        "\"state\": {\"current\": [\"PENDING\", \"REQUEUED\"]},"
+        " \"array\": {\"job_id\": 5, \"task_id\": {\"set\": true, \"number\": 0}}, \"steps\": "
+        "[{\"job_id\": 1}],"
+        " \"required\": {\"memory_per_cpu\": {\"set\": true, \"number\": 500}, "
+        "\"memory_per_node\": {\"set\": false, \"number\": 0}},"
+        " \"time\": {\"submission\": 1700000000, \"eligible\": 1700000000, \"start\": 1700000060, "
+        "\"end\": 0, \"limit\": {\"set\": false, \"infinite\": true}},"
+        " \"tres\": {\"requested\": [{\"type\": \"cpu\", \"name\": \"\", \"count\": 2}], "
+        "\"allocated\": [{\"type\": \"cpu\", \"count\": 4},"
         " {\"type\": \"energy\", \"count\": 18446744073709551614}]}},"
-        "{\"job_id\": 5, \"partition\": \"main\", \"nodes\": \"None assigned\", \"reservation\": {\"id\": 0, \"name\": 0},"
+        "{\"job_id\": 5, \"partition\": \"main\", \"nodes\": \"None assigned\", \"reservation\": "
+        "{\"id\": 0, \"name\": 0},"
         " \"array\": {\"job_id\": 5, \"task_id\": null, \"task\": \"0x6\"},"
-        " \"time\": {\"submission\": 1700000000, \"eligible\": 4294967295, \"start\": 0, \"end\": 0, \"limit\": 30}}]}", NULL);
+        " \"time\": {\"submission\": 1700000000, \"eligible\": 4294967295, \"start\": 0, \"end\": "
+        "0, \"limit\": 30}}]}",
+        NULL);
     const struct job_record *task = records_job(records, 0);
     const struct job_record *rest = records_job(records, 1);
     assert_text_equal(records, records->release, "24.05");
-    assert_true(task->array_task_id == 0 && task->state == JOB_REQUEUED && task->time_limit == UNLIMITED);
+    assert_true(task->array_task_id == 0 && task->state == JOB_REQUEUED &&
+                task->time_limit == UNLIMITED);
     assert_true(task->mem_req == (MEM_PER_CPU | 500));
     assert_text_equal(records, task->tres_alloc, "1=4");
     assert_text_equal(records, rest->array_tasks, "1-2");
@@ -195,15 +230,18 @@ TEST(json_of_old_and_new_releases_is_read)
 TEST(of_overlapping_exports_the_finished_row_is_kept)
 {
     const struct records *records = sacct_text_read(
-        HEADER "\n" ROW("1") "\n" HEADER "\n1|main|1700000000|1700000000|Unknown|Unknown|None assigned|4\n"
-        "1|main|1700000120|1700000240|Unknown|Unknown|None assigned|4\n", NULL);
+        HEADER "\n" ROW("1") "\n" HEADER
+                             "\n1|main|1700000000|1700000000|Unknown|Unknown|None assigned|4\n"
+                             "1|main|1700000120|1700000240|Unknown|Unknown|None assigned|4\n",
+        NULL);
     assert_int_equal(records->jobs->len, 2);
     assert_int_equal(records_job(records, 0)->end, 1700000120);
 }
 
 TEST(clusters_are_never_mixed)
 {
-    const struct records *records = sacct_text_read(HEADER "|Cluster\n" ROW("1") "|fir\n" ROW("2") "|oak\n", NULL);
+    const struct records *records =
+        sacct_text_read(HEADER "|Cluster\n" ROW("1") "|fir\n" ROW("2") "|oak\n", NULL);
     assert_int_equal(records->jobs->len, 1);
     assert_true(records_have_note(records, "such as oak, use -M"));
 }
@@ -212,11 +250,15 @@ TEST(the_hour_that_comes_twice_is_resolved_by_order)
 {
     enum { FIRST_TWO = 1698537600 }; /* 02:00 in summer time; it comes again an hour later */
     use_zone("CET-1CEST,M3.5.0,M10.5.0/3");
-    const struct records *records = sacct_text_read(
-        HEADER "|Elapsed\n"
-        "1|main|2023-10-29T01:00:00|2023-10-29T01:00:00|2023-10-29T01:50:00|2023-10-29T02:10:00|n1|4|01:20:00\n"
-        "2|main|2023-10-29T02:50:00|2023-10-29T02:50:00|2023-10-29T02:05:00|2023-10-29T02:06:00|n1|4|00:01:00\n"
-        "3|main|2023-10-29T02:10:00|2023-10-29T02:10:00|2023-10-29T02:10:00|2023-10-29T02:11:00|n1|4|00:01:00\n", NULL);
+    const struct records *records =
+        sacct_text_read(HEADER "|Elapsed\n"
+                               "1|main|2023-10-29T01:00:00|2023-10-29T01:00:00|2023-10-29T01:50:00|"
+                               "2023-10-29T02:10:00|n1|4|01:20:00\n"
+                               "2|main|2023-10-29T02:50:00|2023-10-29T02:50:00|2023-10-29T02:05:00|"
+                               "2023-10-29T02:06:00|n1|4|00:01:00\n"
+                               "3|main|2023-10-29T02:10:00|2023-10-29T02:10:00|2023-10-29T02:10:00|"
+                               "2023-10-29T02:11:00|n1|4|00:01:00\n",
+                        NULL);
     use_zone("UTC0");
     assert_int_equal(records_job(records, 0)->end, FIRST_TWO + 70 * MINUTE);
     assert_int_equal(records_job(records, 1)->submit, FIRST_TWO + 50 * MINUTE);
@@ -237,7 +279,8 @@ static char *export_of(enum selection selection)
         int end = submit + (id % 3 ? MINUTE : 10 * HOUR);
         bool chosen[] = {true, id % 4 == 0, end >= FROM && submit < TO, end >= FROM && end < TO};
         if (chosen[selection])
-            g_string_append_printf(text, "%d|main|%d|%d|%d|%d|n1|1|u%d\n", id, submit, submit, submit, end, id % 4);
+            g_string_append_printf(text, "%d|main|%d|%d|%d|%d|n1|1|u%d\n", id, submit, submit,
+                                   submit, end, id % 4);
     }
     return g_string_free(text, FALSE);
 }

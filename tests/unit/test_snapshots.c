@@ -9,7 +9,9 @@
 
 enum { NOON = 1699963200, STEP = 5 * MINUTE };
 
-#define CLUSTER(cpus) "ClusterName = fir\nNodeName=n1 CPUTot=" cpus " RealMemory=1000 State=IDLE\nPartitionName=main Nodes=n1 State=UP\n"
+#define CLUSTER(cpus)                                                                              \
+    "ClusterName = fir\nNodeName=n1 CPUTot=" cpus                                                  \
+    " RealMemory=1000 State=IDLE\nPartitionName=main Nodes=n1 PriorityTier=1 State=UP\n"
 #define NO_RESERVATIONS "No reservations in the system\n"
 
 static char *folder;
@@ -48,7 +50,8 @@ static void take(int step, enum snapshot_part part, const char *text)
         records = records_create();
         records->window = (struct period){NOON, NOON + 4 * HOUR};
     }
-    assert_true(snapshot_write(folder, &snapshot, 30 * DAY, (struct output_access){0600, OUTPUT_OWN_GROUP}, NULL));
+    assert_true(snapshot_write(folder, &snapshot, 30 * DAY,
+                               (struct output_access){0600, OUTPUT_OWN_GROUP}, NULL));
     snapshot_clear(&snapshot);
 }
 
@@ -104,7 +107,8 @@ TEST(a_snapshot_is_not_in_force_across_a_long_gap)
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
         take(steps[i], SNAPSHOT_STATES, "partition main\n");
     read_back();
-    const struct partition_outage *outages = ARRAY_DATA(records->partition_outages, struct partition_outage);
+    const struct partition_outage *outages =
+        ARRAY_DATA(records->partition_outages, struct partition_outage);
     assert_int_equal(records->partition_outages->len, 2);
     assert_period(outages[0].period.start, outages[0].period.end, 0, 5 * STEP);
     assert_period(outages[1].period.start, outages[1].period.end, 30 * STEP, 32 * STEP);
@@ -114,7 +118,9 @@ TEST(a_snapshot_is_not_in_force_across_a_long_gap)
 TEST(a_sighting_lasts_until_the_job_looks_different)
 {
     for (int step = 0; step < 3; step++)
-        take(step, SNAPSHOT_QUEUE, step < 2 ? "options --exclusive\n7 900 3 0 1699970000 n1\n" : "options \n7 0 8 0 0 \n");
+        take(step, SNAPSHOT_QUEUE,
+             step < 2 ? "options --exclusive\n7 900 3 0 1699970000 n1\n"
+                      : "options \n7 0 8 0 0 \n");
     read_back();
     const struct job_sighting *seen = ARRAY_DATA(records->sightings, struct job_sighting);
     assert_int_equal(records->sightings->len, 2);
@@ -127,9 +133,13 @@ TEST(a_sighting_lasts_until_the_job_looks_different)
 TEST(a_reservation_deleted_before_it_began_is_kept_with_its_life)
 {
     for (int step = 0; step < 4; step++)
-        take(step, SNAPSHOT_RESERVATIONS, step == 1 || step == 2 ? "ReservationName=fix StartTime=1699990000 EndTime=1699999000 Nodes=n1 Flags=MAINT\n" : NO_RESERVATIONS);
+        take(step, SNAPSHOT_RESERVATIONS,
+             step == 1 || step == 2 ? "ReservationName=fix StartTime=1699990000 EndTime=1699999000 "
+                                      "Nodes=n1 Flags=MAINT\n"
+                                    : NO_RESERVATIONS);
     read_back();
-    const struct reservation_record *fix = ARRAY_DATA(records->reservations, struct reservation_record);
+    const struct reservation_record *fix =
+        ARRAY_DATA(records->reservations, struct reservation_record);
     assert_true(records->reservations->len == 1 && fix->flags == RESERVATION_MAINT);
     assert_period(fix->created, fix->removed, STEP, 3 * STEP);
 }
@@ -178,7 +188,8 @@ int main(void)
         cmocka_unit_test_teardown(completing_is_taken_to_be_brief, clean_up),
         cmocka_unit_test_teardown(a_snapshot_is_not_in_force_across_a_long_gap, clean_up),
         cmocka_unit_test_teardown(a_sighting_lasts_until_the_job_looks_different, clean_up),
-        cmocka_unit_test_teardown(a_reservation_deleted_before_it_began_is_kept_with_its_life, clean_up),
+        cmocka_unit_test_teardown(a_reservation_deleted_before_it_began_is_kept_with_its_life,
+                                  clean_up),
         cmocka_unit_test_teardown(only_the_windows_snapshots_are_read, clean_up),
         cmocka_unit_test_teardown(pruning_leaves_other_peoples_files, clean_up),
         cmocka_unit_test_teardown(another_cluster_or_format_is_refused, clean_up),

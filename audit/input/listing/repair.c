@@ -96,7 +96,7 @@ bool shape_fits(enum shape shape, struct span value)
         return numeric ? value.end - value.start >= 9 || is_one_of(value, "0 ")
                        : is_one_of(value, "Unknown None N/A NA ") || holds(value, ':');
     case SHAPE_JOB_ID:
-        return numeric && (!holds(value, '[') || holds(value, ']'));
+        return numeric && (holds(value, '[') ? value.end[-1] == ']' : !holds(value, ','));
     case SHAPE_KEYWORD:
         return g_ascii_isalpha(*value.start) || *value.start == '(';
     case SHAPE_LIST:
