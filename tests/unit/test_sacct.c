@@ -53,6 +53,7 @@ TEST(files_as_people_save_them_read_alike)
     static const char *const forms[] = {
         HEADER "\r\n\r\n" ROW("7") "\r\n|||||||\r\n",
         "\xef\xbb\xbf" HEADER "|\n" ROW("7") "|",
+        "JobID |Partition |Submit |Eligible |Start |End |NodeList |NCPUS \n" ROW("7"),
         "Jobs of last week\n\n" HEADER "\n" ROW("7") "\n" HEADER "\n" ROW("7") "\n",
         HEADER "\n" ROW("7") "\n7.batch||" TIMES "|n1|1\n7.0||" TIMES "|n1|1\n",
         "job id; partition; submit; eligible; start; end; node_list; alloccpus\n7; main; "
@@ -244,6 +245,7 @@ TEST(clusters_are_never_mixed)
         sacct_text_read(HEADER "|Cluster\n" ROW("1") "|fir\n" ROW("2") "|oak\n", NULL);
     assert_int_equal(records->jobs->len, 1);
     assert_true(records_have_note(records, "such as oak, use -M"));
+    assert_sacct_refused(HEADER "|Cluster\n" ROW("1") "|fir.\n", NULL, "Cluster is 'fir.'");
 }
 
 TEST(the_hour_that_comes_twice_is_resolved_by_order)

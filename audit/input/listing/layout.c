@@ -99,7 +99,8 @@ bool layout_from_header(struct layout *layout, const struct listing_format *form
         for (size_t width = 1; width <= LAYOUT_MAX_DELIMITER && at + width <= length; width++) {
             struct layout trial = {0};
             memcpy(trial.delimiter, line + at, width);
-            if (strspn(trial.delimiter, " ") == width || strchr(trial.delimiter, '"'))
+            /* Values are trimmed and unquoted, so spaces and quotes are no part of it. */
+            if (line[at] == ' ' || line[at + width - 1] == ' ' || strchr(trial.delimiter, '"'))
                 continue;
             int points = try_delimiter(&trial, format, (struct span){line, line + length}, pieces);
             trial.quoted = width == 1 && (strchr(",;\t", line[at]) || *line == '"');

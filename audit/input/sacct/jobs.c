@@ -120,6 +120,13 @@ static bool parse_time_limit(const char *text, uint32_t *minutes)
     return time_limit_parse(text, minutes) || g_ascii_isalpha(*text); /* Partition_Limit */
 }
 
+/* A mistyped name would pass for another cluster, and its jobs would be left out. */
+static bool parse_cluster(const char *text, uint32_t *unused G_GNUC_UNUSED)
+{
+    return !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-.")] &&
+           !g_str_has_suffix(text, ".");
+}
+
 static bool is_of_cluster(struct sacct_jobs *jobs, const struct listing_row *row)
 {
     struct records *records = jobs->records;
@@ -256,6 +263,10 @@ static bool visit_row(const struct listing_row *row, void *context, GError **err
 {
     struct sacct_jobs *jobs = context;
     struct job_record job = {0};
+    uint32_t unused = 0;
+    if (!parse_once(jobs, row, SACCT_CLUSTER, parse_cluster, &unused))
+        return listing_bad_value(row, "Cluster", row->cells[SACCT_CLUSTER].text, "a cluster's name",
+                                 error);
     bool ours = is_of_cluster(jobs, row);
     if (!ours || sacct_job_id_is_step(row)) {
         jobs->steps += ours;
