@@ -8,7 +8,7 @@ debian_packages() {
     case $1 in
     build) echo gcc libc6-dev make cmake pkg-config libglib2.0-dev libmariadb-dev libcsv-dev \
         libjansson-dev libyaml-dev zlib1g-dev libpq-dev ;;
-    test) echo libcmocka-dev python3-pytest mariadb-server zstd tzdata postgresql chromium \
+    test) echo libcmocka-dev python3-pytest mariadb-server openssl zstd tzdata postgresql chromium \
         chromium-driver python3-selenium dpkg-dev file rpm man-db ;;
     lint) echo clang libclang-rt-dev clang-format clang-tidy shellcheck mypy ;;
     esac
@@ -19,7 +19,7 @@ fedora_packages() {
     case $1 in
     build) echo gcc make cmake pkgconf glib2-devel mariadb-connector-c-devel libcsv-devel \
         jansson-devel libyaml-devel zlib-devel libpq-devel ;;
-    test) echo libcmocka-devel python3-pytest mariadb-server zstd postgresql-server chromium \
+    test) echo libcmocka-devel python3-pytest mariadb-server openssl zstd postgresql-server chromium \
         chromedriver python3-selenium rpm-build man-db ;;
     lint) echo clang compiler-rt clang-tools-extra ShellCheck python3-mypy ;;
     esac

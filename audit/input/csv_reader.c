@@ -16,7 +16,8 @@ struct csv_reader {
 
     GArray *places; /* int: for each column of the file, an index into `names` or NONE */
     bool past_header;
-    size_t column, filled_columns; /* in the current row: so far, and up to the last with text */
+    size_t column; /* in the current row */
+    bool row_has_text;
     struct csv_cell *cells;
     GString **buffers;
 };
@@ -66,8 +67,7 @@ static void add_cell(void *bytes, size_t length, void *context)
         return;
     }
     size_t column = reader->column++;
-    if (length)
-        reader->filled_columns = reader->column;
+    reader->row_has_text |= length > 0;
     int place = column < reader->places->len ? g_array_index(reader->places, int, column) : NONE;
     if (place == NONE)
         return;
@@ -88,15 +88,16 @@ static void end_row(int terminator G_GNUC_UNUSED, void *context)
 {
     struct csv_reader *reader = context;
     size_t columns = reader->places->len;
-    if (reader->filled_columns && !reader->error) {
-        if (reader->column < columns || reader->filled_columns > columns)
+    if (reader->row_has_text && !reader->error) {
+        if (reader->column != columns)
             set_error(&reader->error, "this row has %zu cells, and the header has %zu",
                       reader->column, columns);
         else
             reader->visit(reader->cells, reader->context, &reader->error);
     }
     reader->past_header = true;
-    reader->column = reader->filled_columns = 0;
+    reader->column = 0;
+    reader->row_has_text = false;
 }
 
 static void parse_from_header(struct csv_reader *reader, struct line_reader *lines, char *line,

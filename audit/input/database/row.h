@@ -23,8 +23,8 @@ struct row {
 
 typedef void row_visitor(struct row *row, void *context);
 
-/* Visits each row of a statement that has been executed. On failure the statement holds the error.
- */
+/* Visits each row of a statement that has been executed. On failure the statement or its
+ * connection holds the error. */
 bool rows_visit(MYSQL_STMT *statement, row_visitor *visit, void *context);
 
 /* NULL reads as 0 or as "". Text is valid until the next row. */

@@ -193,7 +193,11 @@ static bool select_batch(struct session *session, const struct query *query, gui
         return fail(session, query->name, 0, mysql_error(session->mysql), error);
     bool read = mysql_stmt_prepare(statement, sql, strlen(sql)) == 0 &&
                 mysql_stmt_execute(statement) == 0 && rows_visit(statement, visit, context);
-    if (!read)
+    /* An error among the rows is left on the connection. */
+    if (mysql_errno(session->mysql))
+        read = fail(session, query->name, mysql_errno(session->mysql), mysql_error(session->mysql),
+                    error);
+    else if (!read)
         fail(session, query->name, mysql_stmt_errno(statement), mysql_stmt_error(statement), error);
     mysql_stmt_close(statement);
     return read;
