@@ -21,7 +21,7 @@ static const struct {
 };
 
 /* How far an entry gets: the step that stops it, or one of these. */
-enum { COULD_START = G_N_ELEMENTS(steps), FIT_UNKNOWN = COULD_START - 1 };
+enum { COULD_START = G_N_ELEMENTS(steps), PLAN_STEP = COULD_START - 1, FIT_UNKNOWN = PLAN_STEP };
 
 static void stop_listening(struct lane *lane)
 {
@@ -114,8 +114,9 @@ static bool same_ruling(struct ruling a, struct ruling b)
     return memcmp(&a, &b, sizeof a) == 0;
 }
 
-/* When a job was edited is not stored. The request as submitted stands where only it explains the
- * wait, and where it was impossible, since then the edit is what let the job start. */
+/* When a job was edited is not stored. The request as submitted stands where it explains a wait
+ * that the row leaves to the scheduler, and where it was impossible: the edit then let the job
+ * start. */
 static int try_requests(struct replay *replay, struct waiter *waiter, struct trial *trial)
 {
     const struct cohort *cohort = waiter->cohort;
@@ -128,9 +129,9 @@ static int try_requests(struct replay *replay, struct waiter *waiter, struct tri
     int64_t until = MIN(trial->until, submitted.until);
     bool agree = same_ruling(trial->verdict.ruling, submitted.verdict.ruling) &&
                  submitted.verdict.ruling.certain;
-    if (!agree && (step == COULD_START ? submitted_step != COULD_START
-                                       : cohort->started && submitted.verdict.ruling.cause ==
-                                                                CAUSE_IMPOSSIBLE_REQUEST)) {
+    if (!agree && (step >= PLAN_STEP ? submitted_step < step
+                                     : cohort->started && submitted.verdict.ruling.cause ==
+                                                              CAUSE_IMPOSSIBLE_REQUEST)) {
         *trial = submitted;
         step = submitted_step;
     }

@@ -3,6 +3,7 @@
 #include "audit/infer/options.h"
 #include "audit/infer/policies.h"
 #include "audit/infer/request_reading.h"
+#include "audit/model/slurm_text.h"
 
 #include <string.h>
 
@@ -46,8 +47,7 @@ static bool is_rewrite(struct bid_maker *maker, uint32_t number)
     for (uint32_t j = 0; j < records->jobs->len && !maker->rewrites_found; j++) {
         const struct job_record *job = records_job(records, j);
         struct row_key key = row_key(maker->history, j);
-        if (job_ran(job) && job->start <= job->submit + CLOCK_SLACK &&
-            job->submit_options | job->script_options)
+        if (job_ran(job) && job->start <= job->submit + CLOCK_SLACK)
             keyed_number(&maker->rewrites, &key, sizeof key, NULL);
     }
     maker->rewrites_found = true;
@@ -86,13 +86,44 @@ static bool same_names(const char *list, const char *other)
     return strlen(list) == strlen(other);
 }
 
+/* The memory of a job that takes a whole node's is that of its partition's first node. */
+static int64_t whole_node_memory(const struct site *site, const struct partition *partition)
+{
+    return partition && partition->node_count ? site->cluster->nodes[partition->nodes[0]].memory
+                                              : 0;
+}
+
+/* Where a job with no partition on record was sent. Unless its script is stored, only the memory in
+ * tres_req, which a move leaves as it was, shows that this was the default partition. */
+static const char *untyped_partition(const struct history *history, uint32_t number,
+                                     const char *stored)
+{
+    const struct job_record *job = records_job(history->records, number);
+    const struct request *request = history_request(history, history->request_of[number]);
+    const struct site *site = history_site_at(history, job->submit);
+    const struct partition *usual = site->cluster->partitions;
+    int own = history_find_partition(history, stored);
+    while (usual != site->cluster->partitions + site->cluster->partition_count &&
+           !usual->is_default)
+        usual++;
+    if (usual == site->cluster->partitions + site->cluster->partition_count || own == NONE)
+        return stored;
+    int64_t memory =
+        tres_count(records_text(history->records, job->tres_req), TRES_MEM) / request->min_nodes;
+    bool left_behind = request->memory_form == MEMORY_WHOLE_NODE &&
+                       memory == whole_node_memory(site, usual) &&
+                       memory != whole_node_memory(site, site->partitions[own].config);
+    return left_behind ? usual->name : stored;
+}
+
 static struct bid_list make_list(struct bid_maker *maker, uint32_t number)
 {
     struct history *history = maker->history;
     const struct job_record *job = records_job(history->records, number);
     const struct job_options *options = options_of(history, job);
     const char *stored = records_text(history->records, job->partition);
-    const char *typed = options->partition ? options->partition : stored;
+    const char *typed =
+        options->partition ? options->partition : untyped_partition(history, number, stored);
     struct bid bid = {.request = history->request_of[number]};
     struct bid_list list = {.first = history->bids->len};
 

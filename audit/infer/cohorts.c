@@ -51,17 +51,15 @@ static uint16_t telling_reason(unsigned reason)
 static struct waiting describe(const struct history *history, uint32_t number)
 {
     const struct job_record *job = records_job(history->records, number);
-    gsize prelude =
-        g_hash_table_size(history->preludes)
-            ? GPOINTER_TO_SIZE(g_hash_table_lookup(history->preludes, GUINT_TO_POINTER(number)))
-            : 0;
+    uint32_t prelude_start = 0;
+    enum prelude prelude = history_prelude(history, number, &prelude_start);
     uint32_t eligible = job->eligible ? MAX(job->eligible, job->submit) : UNLIMITED;
     if (job_ran(job))
         eligible = MIN(eligible, job_leave(job));
     return (struct waiting){
         {job->array_job_id, eligible, history->request_of[number], job->partition, job->assoc_id,
          job->qos_id, job->user, job->reservation_id, job->submit_options, job->script_options,
-         job->het_job_id ? job->job_id : 0, (uint32_t)(prelude / 4), (uint32_t)(prelude % 4),
+         job->het_job_id ? job->job_id : 0, prelude_start, prelude,
          job->array_job_id || job->reason == REASON_NONE ? REASON_NONE
                                                          : telling_reason(job->reason)},
         job_leave(job),

@@ -1,5 +1,6 @@
 #include "audit/infer/history.h"
 
+#include "audit/infer/boots.h"
 #include "audit/infer/cohorts.h"
 #include "audit/infer/node_lists.h"
 #include "audit/infer/options.h"
@@ -73,6 +74,7 @@ struct history *history_create(const struct records *records, const GPtrArray *c
     sites_build(history, clusters);
     requests_build(history);
     policies_build(history);
+    boots_find(history);
     runs_build(history);
     history->audit = self_audit_create(history);
     split_runs(history);
@@ -147,6 +149,24 @@ int64_t history_site_end(const struct history *history, const struct site *site)
     return site == &g_array_index(history->sites, struct site, history->sites->len - 1)
                ? NEVER
                : site[1].since;
+}
+
+void history_add_prelude(struct history *history, uint32_t job, enum prelude prelude,
+                         uint32_t start)
+{
+    if (!g_hash_table_contains(history->preludes, GUINT_TO_POINTER(job)))
+        g_hash_table_insert(history->preludes, GUINT_TO_POINTER(job),
+                            GSIZE_TO_POINTER((gsize)start * 4 + prelude));
+}
+
+enum prelude history_prelude(const struct history *history, uint32_t job, uint32_t *start)
+{
+    gsize packed =
+        g_hash_table_size(history->preludes)
+            ? GPOINTER_TO_SIZE(g_hash_table_lookup(history->preludes, GUINT_TO_POINTER(job)))
+            : 0;
+    *start = (uint32_t)(packed / 4);
+    return packed % 4;
 }
 
 int history_find_partition(const struct history *history, const char *name)

@@ -28,7 +28,7 @@ enum node_status {
     NODE_UP,
     NODE_POWERED_DOWN, /* still schedulable */
     NODE_NOT_READY,    /* seen completing or powering up */
-    NODE_BOOTING,      /* for a job that has it already, although its start time comes later */
+    NODE_BOOTING,      /* for a job that holds it already, although its start time comes later */
     NODE_MAYBE_DRAINING,
     NODE_DRAINING,
     NODE_DOWN,
@@ -47,7 +47,9 @@ struct outage {
 struct piece {
     int32_t first_node;
     uint16_t node_count, gpus;
-    int32_t cpus, memory;
+    int32_t memory;
+    uint16_t cpus;
+    uint16_t unused; /* of those CPUs: threads that only come with the cores, and are not charged */
     uint16_t doubt;  /* so many of these CPUs may really have been on the run's other nodes */
     uint16_t extras; /* number in history.extras; 0 for none */
 };
@@ -191,6 +193,11 @@ int64_t history_site_end(const struct history *history, const struct site *site)
 
 /* The number of a partition name, which is added if it is new. Only while the history is built. */
 uint16_t history_add_partition(struct history *history, const char *name);
+
+/* Only while the history is built. A job keeps the first prelude that it is given. */
+void history_add_prelude(struct history *history, uint32_t job, enum prelude prelude,
+                         uint32_t start);
+enum prelude history_prelude(const struct history *history, uint32_t job, uint32_t *start);
 
 /* The number of a partition name, or NONE. */
 int history_find_partition(const struct history *history, const char *name);

@@ -11,8 +11,8 @@ struct survey {
     GArray **runs_on; /* struct timed, by start; only for the nodes that need it */
 };
 
-static void add_outage(struct history *history, int node, int64_t start, int64_t end,
-                       enum node_status status)
+void outage_add(struct history *history, int node, int64_t start, int64_t end,
+                enum node_status status)
 {
     struct outage outage = {{start, end}, node, status};
     if (start >= end)
@@ -23,7 +23,7 @@ static void add_outage(struct history *history, int node, int64_t start, int64_t
     g_array_append_val(history->outages, outage);
 }
 
-static enum node_status status_of(const struct event_record *event)
+enum node_status outage_status(const struct event_record *event)
 {
     uint32_t base = event->state & NODE_BASE_MASK;
     if (base == NODE_BASE_FUTURE)
@@ -89,46 +89,22 @@ static void estimate_drain(struct survey *survey, int node, int64_t recorded)
     for (uint32_t i = before; i-- > 0;) {
         const struct run *run = history_run(history, timed_item(runs, i));
         if (run->end >= recorded - EPILOG_SLACK && run->end <= recorded + CLOCK_SLACK) {
-            add_outage(history, node, timed_at(runs, before - 1), recorded, NODE_MAYBE_DRAINING);
+            outage_add(history, node, timed_at(runs, before - 1), recorded, NODE_MAYBE_DRAINING);
             return;
         }
     }
-}
-
-static void add_prelude(struct history *history, uint32_t run, enum prelude prelude, int64_t start)
-{
-    g_hash_table_insert(history->preludes, GUINT_TO_POINTER(history_run(history, run)->job),
-                        GSIZE_TO_POINTER((gsize)MAX(start, 0) * 4 + prelude));
-}
-
-/* The row of a powered-down node ends as a job takes it. That job's start time is the
- * controller's first look, one in each 30 seconds, after the boot. */
-static void find_boots(struct survey *survey, int node, struct period off)
-{
-    struct history *history = survey->history;
-    const GArray *runs = survey->runs_on[node];
-    int64_t longest = history_site_at(history, off.end)->cluster->resume_timeout + 30;
-    uint32_t first = timed_after(runs, off.start + CLOCK_SLACK);
-    int64_t start = timed_at(runs, first);
-    if (off.end >= NEVER || start < off.end || start > off.end + longest)
-        return;
-    add_outage(history, node, off.end, start, NODE_BOOTING);
-    for (uint32_t i = first; timed_at(runs, i) <= start + CLOCK_SLACK; i++)
-        add_prelude(history, timed_item(runs, i), PRELUDE_POWERING_UP, off.end);
 }
 
 static void read_node_event(struct survey *survey, const struct event_record *event)
 {
     struct history *history = survey->history;
     int node = node_number(history, records_text(history->records, event->node));
-    enum node_status status = status_of(event);
+    enum node_status status = outage_status(event);
     struct period period = {event->start, event->end ? event->end : NEVER};
     if (node == NONE || status == NODE_UP)
         return;
     const GArray *runs = survey->runs_on[node];
     uint32_t next = timed_after(runs, period.start + CLOCK_SLACK);
-    if (status == NODE_POWERED_DOWN)
-        find_boots(survey, node, period);
     /* A start shows that the node was back, although the row was never closed. */
     if (status != NODE_NOT_READY && timed_at(runs, next) + CLOCK_SLACK < period.end) {
         period.end = timed_at(runs, next);
@@ -136,7 +112,7 @@ static void read_node_event(struct survey *survey, const struct event_record *ev
             self_audit_fail(history, (struct audit_failure){timed_item(runs, next), FAULT_NODE_DOWN,
                                                             node, NONE, 0});
     }
-    add_outage(history, node, period.start, period.end, status);
+    outage_add(history, node, period.start, period.end, status);
     if (status == NODE_DOWN && (event->state & NODE_BASE_MASK) != NODE_BASE_DOWN)
         estimate_drain(survey, node, event->start);
 }
@@ -154,7 +130,8 @@ static void find_preemptions(struct survey *survey, int node)
         for (uint32_t next = timed_after(runs, (int64_t)victim->end - CLOCK_SLACK - 1);
              timed_at(runs, next) <= latest; next++)
             if (next != i)
-                add_prelude(history, timed_item(runs, next), PRELUDE_PREEMPTING, victim->start);
+                history_add_prelude(history, history_run(history, timed_item(runs, next))->job,
+                                    PRELUDE_PREEMPTING, victim->start);
     }
 }
 
@@ -194,14 +171,14 @@ static void read_sizes(struct history *history)
         for (int node = 0; node < node_count; node++) {
             bool present = last_listed[node] == row + 1;
             if (present && absent_since[node] != NONE)
-                add_outage(history, node, absent_since[node], time, NODE_ABSENT);
+                outage_add(history, node, absent_since[node], time, NODE_ABSENT);
             if (present || absent_since[node] == NONE)
                 absent_since[node] = present ? NONE : time;
         }
     }
     for (int node = 0; node < node_count; node++)
         if (absent_since[node] != NONE)
-            add_outage(history, node, absent_since[node], NEVER, NODE_ABSENT);
+            outage_add(history, node, absent_since[node], NEVER, NODE_ABSENT);
 }
 
 /* Slurm records an outage of the controller only with TrackSlurmctldDown. Otherwise all that is
@@ -232,7 +209,7 @@ static void mark_future_nodes(struct survey *survey)
             int node = node_number(history, site->cluster->nodes[i].name);
             const GArray *runs = survey->runs_on[node];
             if (site->cluster->nodes[i].future)
-                add_outage(history, node, site->since,
+                outage_add(history, node, site->since,
                            MIN(history_site_end(history, site), timed_at(runs, 0)), NODE_FUTURE);
         }
     }

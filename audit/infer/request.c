@@ -20,10 +20,11 @@ struct profile {
     enum tasks_source source;
 };
 
-/* How those who asked for some totals laid them out, where that is known. */
+/* What is known of the jobs that asked for some totals. */
 struct habit {
-    uint32_t request; /* + 1: the first that spread its tasks */
-    bool also_on_one_node;
+    uint32_t spread; /* a request, + 1, whose tasks were placed freely */
+    bool on_fixed_nodes;
+    bool exclusive, shared;
 };
 
 int64_t request_memory(const struct request *request, int64_t node_memory)
@@ -114,7 +115,9 @@ static void read_profiles(struct history *history, struct keyed *profiles)
 
 static struct habit *habit_of(struct keyed *habits, const struct job_record *job, bool own)
 {
-    uint64_t key[] = {job->mem_req, job->tres_req, job->constraints, own ? job->user + 1ULL : 0};
+    uint64_t key[] = {job->mem_req, job->tres_req,
+                      (uint64_t)job->constraints << 32 | job->partition,
+                      own ? job->user + 1ULL : 0};
     uint32_t number = keyed_number(habits, key, sizeof key, NULL);
     return KEYED_VALUE(habits, struct habit, number);
 }
@@ -122,28 +125,40 @@ static struct habit *habit_of(struct keyed *habits, const struct job_record *job
 static void learn_habit(struct habit *habit, const struct history *history,
                         const struct profile *profile)
 {
-    if (!request_is_flexible(history_request(history, profile->request)))
-        habit->also_on_one_node = true;
-    else if (!habit->request || history_request(history, profile->request)->cpus_per_task > 1)
-        habit->request = profile->request + 1;
+    const struct request *request = history_request(history, profile->request);
+    const struct job_record *job = records_job(history->records, profile->job);
+    if (job_ran(job) || request->exclusive == EXCLUSIVE_NODE)
+        *(request->exclusive == EXCLUSIVE_NODE ? &habit->exclusive : &habit->shared) = true;
+    if (profile->source != TASKS_GIVEN)
+        return;
+    if (!request_is_flexible(request))
+        habit->on_fixed_nodes = true;
+    else if (!habit->spread || request->cpus_per_task > 1)
+        habit->spread = profile->request + 1;
 }
 
-static void borrow_layout(struct history *history, struct keyed *habits, struct profile *profile)
+/* The user's own jobs count first, then everyone's. */
+static void borrow(struct history *history, struct keyed *habits, struct profile *profile)
 {
     const struct job_record *job = records_job(history->records, profile->job);
-    struct habit habit = *habit_of(habits, job, true);
-    if (!habit.request && !habit.also_on_one_node)
-        habit = *habit_of(habits, job, false);
-    /* A stored script leaves nothing unknown. */
-    if (!habit.request || habit.also_on_one_node || job->script_options)
-        return;
-    const struct request *lender = history_request(history, habit.request - 1);
+    struct habit own = *habit_of(habits, job, true);
+    struct habit all = *habit_of(habits, job, false);
+    const struct habit *layout = own.spread || own.on_fixed_nodes ? &own : &all;
+    const struct habit *sharing = own.exclusive || own.shared ? &own : &all;
     struct request request = *history_request(history, profile->request);
-    request.max_nodes = lender->max_nodes;
-    request.min_cpus = lender->min_cpus;
-    request.max_cpus = lender->max_cpus;
-    request.cpus_per_task = lender->cpus_per_task;
-    request.estimated = true;
+    if (layout->spread && !layout->on_fixed_nodes) {
+        const struct request *lender = history_request(history, layout->spread - 1);
+        request.max_nodes = lender->max_nodes;
+        request.min_cpus = lender->min_cpus;
+        request.max_cpus = lender->max_cpus;
+        request.cpus_per_task = lender->cpus_per_task;
+        request.estimated = true;
+    }
+    if (!job_ran(job) && job->exclusive == EXCLUSIVE_UNKNOWN && request.exclusive == EXCLUSIVE_NO &&
+        sharing->exclusive) {
+        request.exclusive = sharing->shared ? EXCLUSIVE_NO : EXCLUSIVE_NODE;
+        request.estimated = true;
+    }
     profile->request = request_intern(history, &request);
 }
 
@@ -158,14 +173,14 @@ void requests_build(struct history *history)
 
     ARRAY_FOREACH (const struct profile, profile, profiles.values) {
         const struct job_record *job = records_job(history->records, profile->job);
-        if (profile->source == TASKS_GIVEN) {
-            learn_habit(habit_of(&habits, job, true), history, profile);
-            learn_habit(habit_of(&habits, job, false), history, profile);
-        }
+        learn_habit(habit_of(&habits, job, true), history, profile);
+        learn_habit(habit_of(&habits, job, false), history, profile);
     }
+    /* A stored script leaves nothing unknown. */
     ARRAY_FOREACH (struct profile, profile, profiles.values)
-        if (profile->source == TASKS_ASSUMED)
-            borrow_layout(history, &habits, profile);
+        if (profile->source == TASKS_ASSUMED &&
+            !records_job(history->records, profile->job)->script_options)
+            borrow(history, &habits, profile);
 
     for (uint32_t j = 0; j < history->records->jobs->len; j++)
         history->request_of[j] =

@@ -18,7 +18,7 @@ struct reading {
     const struct site *site;
     const struct partition *partition; /* the row's first; may be NULL */
     const char *asked, *received;      /* TRES strings */
-    int32_t largest_cpus, smallest_memory;
+    int32_t largest_cpus, smallest_memory, largest_memory;
 };
 
 static int32_t bounded(int64_t count)
@@ -52,6 +52,7 @@ static struct reading start_reading(struct history *history, const struct job_re
     BITSET_FOREACH (k, reading.site->partitions[first].kinds, reading.site->kind_count) {
         const int32_t *size = reading.site->kinds[k].size;
         reading.largest_cpus = MAX(reading.largest_cpus, size[RESOURCE_CPU]);
+        reading.largest_memory = MAX(reading.largest_memory, size[RESOURCE_MEM]);
         reading.smallest_memory = MIN(reading.smallest_memory, size[RESOURCE_MEM]);
     }
     return reading;
@@ -335,6 +336,37 @@ static text_id read_licenses(const struct reading *reading)
     return texts_add(reading->history->words, list->str);
 }
 
+/* MaxMemPerCPU gives a job more CPUs in place of more memory for each, and tres_req keeps the CPUs
+ * that were typed. The stored memory per CPU shows by how much they were multiplied. */
+static int32_t cpus_after_trade(const struct reading *reading, int32_t cpus)
+{
+    uint64_t per_cpu = reading->job->mem_req & ~MEM_PER_CPU;
+    if (!reading->partition || !reading->partition->max_mem_per_cpu ||
+        !(reading->job->mem_req & MEM_PER_CPU) || !per_cpu)
+        return cpus;
+    int64_t total = tres_count(reading->asked, TRES_MEM);
+    return bounded(
+        cpus * (int64_t)CLAMP(((uint64_t)(total / cpus) + per_cpu / 2) / per_cpu, 1, UINT16_MAX));
+}
+
+/* The CPUs on each node that its memory or its GPUs bring with them. */
+static void raise_cpus(const struct reading *reading, struct request *request)
+{
+    const struct partition *partition = reading->partition;
+    const struct job_options *options = reading->options;
+    int64_t memory = request->memory_form == MEMORY_PER_NODE ? request->memory : 0;
+    int64_t per_gpu = options->cpus_per_gpu                  ? options->cpus_per_gpu
+                      : partition && !options->cpus_per_task ? partition->def_cpu_per_gpu
+                                                             : 0;
+    int64_t least = MAX(options->min_cpus, per_gpu * (request->gpus / request->min_nodes));
+    if (partition && partition->max_mem_per_cpu && memory <= reading->largest_memory)
+        least = MAX(least, divide_up(memory, partition->max_mem_per_cpu));
+    request->min_cpus = MAX(request->min_cpus, bounded(least));
+    request->cpus = MAX(request->cpus, bounded((int64_t)request->min_cpus * request->min_nodes));
+    if (least > request->max_cpus)
+        request->max_cpus = 0;
+}
+
 /* Whole nodes for a smaller request, beyond what rounding to cores explains. */
 static bool received_more_than_asked(const struct reading *reading, int32_t cpus)
 {
@@ -376,7 +408,7 @@ enum tasks_source request_read(struct history *history, const struct job_record 
     const struct job_options *options = reading.options;
     int64_t cpus = tres_count(reading.asked, TRES_CPU);
     *request = (struct request){
-        .cpus = MAX(1, bounded(cpus ? cpus : job->cpus_req)),
+        .cpus = cpus_after_trade(&reading, MAX(1, bounded(cpus ? cpus : job->cpus_req))),
         .switches = options->switches,
         .switch_wait = options->switch_wait,
         .segment_size = job->segment_size ? job->segment_size : options->segment_size,
@@ -393,10 +425,10 @@ enum tasks_source request_read(struct history *history, const struct job_record 
     };
     request->exclusive = (uint8_t)read_exclusive(&reading, whole_nodes, request->cpus);
     enum tasks_source source = read_layout(&reading, request);
-    request->min_cpus = MAX(request->min_cpus, bounded(options->min_cpus));
     read_gres(&reading, request);
     free_nodes_for_gpus(&reading, request);
     read_memory(&reading, request);
+    raise_cpus(&reading, request);
     read_time_limit(&reading, request);
     return source;
 }

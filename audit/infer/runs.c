@@ -1,5 +1,6 @@
 #include "audit/infer/runs.h"
 
+#include "audit/infer/boots.h"
 #include "audit/infer/policies.h"
 
 /* OverTimeLimit and a slow epilog keep real jobs a little past their limit. */
@@ -37,7 +38,7 @@ static GArray *order_starts(const struct history *history)
             const struct job_record *job = records_job(records, j);
             if (job_ran(job) && !job_is_copy(job) &&
                 request_is_flexible(history_request(history, history->request_of[j])) == flexible)
-                timed_add(order, job->start, j);
+                timed_add(order, boots_run_start(history, j), j);
         }
     }
     timed_sort(order);
@@ -55,7 +56,7 @@ static struct run make_run(struct history *history, uint32_t number, uint16_t pa
                                         job->time_limit == UNSET ? config : NULL);
     struct run run = {
         .job = number,
-        .start = job->start,
+        .start = boots_run_start(history, number),
         .end = job->end ? MAX(job->end, job->start) : UNLIMITED,
         .due = (uint32_t)MIN(job->start + length + suspended, UNSET),
         .payer = policies_add_payer(history, job, config, NONE),

@@ -1,6 +1,7 @@
 #include "audit/infer/split.h"
 
 #include "audit/infer/extras.h"
+#include "audit/infer/lookahead.h"
 #include "audit/infer/node_lists.h"
 #include "audit/infer/self_audit.h"
 #include "audit/infer/stakes.h"
@@ -8,13 +9,15 @@
 #include "audit/model/slurm_text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* One of the nodes of the run that is being split. */
 struct share {
     int node;
     const struct kind *kind;
     int64_t amount[RESOURCES];
-    int64_t cap, doubt;
+    int64_t ceiling, cap; /* on its CPUs: from later starts, and from what is free now too */
+    int64_t doubt;
     int streak; /* how many consecutive nodes of the run it lies among */
 };
 
@@ -26,6 +29,7 @@ struct totals {
 struct splitter {
     struct history *history;
     struct stakes stakes;
+    struct lookahead lookahead;
     struct totals *totals_of_text;
     uint16_t *pauses; /* for each run: how many suspensions are open */
     int *open_runs;   /* on each node: runs that never ended */
@@ -79,7 +83,7 @@ static void catch_up(struct splitter *splitter, int64_t time, uint32_t started)
     }
 }
 
-static void read_totals(struct splitter *splitter, const struct job_record *job)
+static const int64_t *totals_of(struct splitter *splitter, const struct job_record *job)
 {
     const struct records *records = splitter->history->records;
     text_id text = job->tres_alloc ? job->tres_alloc : job->tres_req;
@@ -90,8 +94,30 @@ static void read_totals(struct splitter *splitter, const struct job_record *job)
             true,
             {tres_count(tres, TRES_CPU), tres_count(tres, TRES_MEM), tres_gpus(records, tres)}};
     }
-    for (int r = 0; r < RESOURCES; r++)
-        splitter->total[r] = totals->amount[r];
+    return totals->amount;
+}
+
+static void find_floor(void *context, const struct run *run, int nodes, int32_t *cpus,
+                       int32_t *memory)
+{
+    struct splitter *splitter = context;
+    const struct history *history = splitter->history;
+    const int64_t *totals = totals_of(splitter, records_job(history->records, run->job));
+    int64_t share = MIN(totals[RESOURCE_CPU] / nodes, UINT16_MAX);
+    int64_t its_memory = totals[RESOURCE_MEM] / nodes;
+    if (nodes > 1 && request_is_flexible(history_request(history, history->request_of[run->job]))) {
+        share = MIN(share, history_request(history, history->request_of[run->job])->min_cpus);
+        if (run->flags & RUN_MEMORY_PER_CPU)
+            its_memory =
+                MIN(totals[RESOURCE_MEM] / MAX(1, totals[RESOURCE_CPU]), INT32_MAX) * share;
+    }
+    *cpus = (int32_t)share;
+    *memory = (int32_t)MIN(its_memory, INT32_MAX);
+}
+
+static void read_totals(struct splitter *splitter, const struct job_record *job)
+{
+    memcpy(splitter->total, totals_of(splitter, job), sizeof splitter->total);
     /* GPUs that are not a tracked TRES are known only from the options. */
     if (!splitter->total[RESOURCE_GPU])
         splitter->total[RESOURCE_GPU] = splitter->request->gpus;
@@ -162,6 +188,30 @@ static bool even_share_fits(struct splitter *splitter)
     return true;
 }
 
+/* Sets each share's ceiling to what later starts leave it, unless that cannot be right. */
+static void find_ceilings(struct splitter *splitter)
+{
+    int64_t per_cpu = splitter->site->cluster->memory_is_consumed ? memory_per_cpu(splitter) : 0;
+    int64_t sum = 0;
+    int32_t own_cpus = 0;
+    int32_t own_memory = 0;
+    find_floor(splitter, splitter->run, splitter->count, &own_cpus, &own_memory);
+    for (int i = 0; i < splitter->count; i++) {
+        struct share *share = &splitter->shares[i];
+        int64_t cpus = 0;
+        int64_t memory = 0;
+        lookahead_peak(&splitter->lookahead, share->node, splitter->run, &cpus, &memory);
+        share->ceiling = share->kind->size[RESOURCE_CPU] - cpus + own_cpus;
+        if (per_cpu)
+            share->ceiling = MIN(share->ceiling,
+                                 (share->kind->size[RESOURCE_MEM] - memory + own_memory) / per_cpu);
+        sum += MAX(share->ceiling - share->ceiling % splitter->grain, splitter->least);
+    }
+    for (int i = 0; i < splitter->count; i++)
+        if (sum < splitter->total[RESOURCE_CPU] || !request_is_flexible(splitter->request))
+            splitter->shares[i].ceiling = splitter->shares[i].kind->size[RESOURCE_CPU];
+}
+
 static int64_t measure_caps(struct splitter *splitter)
 {
     int64_t per_cpu = memory_per_cpu(splitter);
@@ -173,6 +223,7 @@ static int64_t measure_caps(struct splitter *splitter)
                           : free_on(splitter, share, RESOURCE_CPU);
         if (per_cpu)
             cap = MIN(cap, free_on(splitter, share, RESOURCE_MEM) / per_cpu);
+        cap = MIN(cap, share->ceiling);
         if (splitter->request->max_cpus)
             cap = MIN(cap, MAX(splitter->request->max_cpus, splitter->least));
         share->cap = MAX(cap - cap % splitter->grain, splitter->least);
@@ -206,6 +257,7 @@ static bool share_cpus_freely(struct splitter *splitter)
     int64_t per_cpu = memory_per_cpu(splitter);
     bool beside_estimates = false;
     choose_grain(splitter);
+    find_ceilings(splitter);
     for (int i = 0; i < splitter->count; i++) {
         int node = splitter->shares[i].node;
         beside_estimates |= splitter->stakes.on_node[node] != NULL;
@@ -214,10 +266,17 @@ static bool share_cpus_freely(struct splitter *splitter)
     }
     int64_t room = measure_caps(splitter);
     for (int i = 0; i < splitter->count && room < total && beside_estimates; i++) {
-        int64_t cpus = splitter->shares[i].cap + total - room;
+        int64_t cpus = MIN(splitter->shares[i].cap + total - room, splitter->shares[i].ceiling);
         stakes_make_room(&splitter->stakes, splitter->site, splitter->shares[i].node, cpus,
                          cpus * per_cpu);
         room = measure_caps(splitter);
+    }
+    /* What the estimates around it leave is too little, so some of them are wrong. */
+    for (int i = 0; i < splitter->count && room < total; i++) {
+        int64_t more =
+            CLAMP(splitter->shares[i].ceiling - splitter->shares[i].cap, 0, total - room);
+        splitter->shares[i].cap += more;
+        room += more;
     }
     if (room < total) {
         share_evenly(splitter, RESOURCE_CPU);
@@ -314,19 +373,25 @@ static void add_pieces(struct splitter *splitter, bool loose)
         struct piece piece = {
             .first_node = share->node,
             .node_count = 1,
-            .cpus = (int32_t)MIN(share->amount[RESOURCE_CPU], share->kind->size[RESOURCE_CPU]),
+            .cpus = (uint16_t)MIN(share->amount[RESOURCE_CPU], share->kind->size[RESOURCE_CPU]),
             .memory = (int32_t)MIN(share->amount[RESOURCE_MEM], share->kind->size[RESOURCE_MEM]),
             .gpus = (uint16_t)MIN(share->amount[RESOURCE_GPU], share->kind->size[RESOURCE_GPU]),
             .doubt = (uint16_t)CLAMP(share->doubt, 0, UINT16_MAX),
         };
+        /* Even under CR_CPU, two jobs never share a core that slurm.conf describes. */
+        int core = share->kind->hardware->cpus_per_core;
+        if (core > 1 && !loose && splitter->site->cluster->select_unit == SELECT_CPU)
+            piece.unused = (uint16_t)MIN((core - piece.cpus % core) % core,
+                                         share->kind->size[RESOURCE_CPU] - piece.cpus);
+        piece.cpus += piece.unused;
         if (share->kind->counters[RESOURCES] != NONE)
             piece.extras = extras_intern(history, share->kind, splitter->request,
                                          records_text(history->records, job->tres_alloc),
                                          splitter->run->partition, splitter->count, &estimated);
         if (last && !loose && last->first_node + last->node_count == share->node &&
             last->node_count < UINT16_MAX && last->cpus == piece.cpus &&
-            last->memory == piece.memory && last->gpus == piece.gpus &&
-            last->extras == piece.extras) {
+            last->memory == piece.memory && last->unused == piece.unused &&
+            last->gpus == piece.gpus && last->extras == piece.extras) {
             last->node_count++;
         } else {
             g_array_append_val(history->pieces, piece);
@@ -434,10 +499,12 @@ void split_runs(struct history *history)
         .scratch = ARRAY_NEW(struct share),
     };
     stakes_init(&splitter.stakes, history);
+    lookahead_init(&splitter.lookahead, history, find_floor, &splitter);
     for (uint32_t number = 0; number < history_run_count(history); number++) {
         catch_up(&splitter, history_run(history, number)->start, number);
         split_run(&splitter, number);
     }
+    lookahead_clear(&splitter.lookahead);
     stakes_clear(&splitter.stakes);
     g_array_unref(splitter.scratch);
     g_free(splitter.open_runs);

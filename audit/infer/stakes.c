@@ -103,7 +103,7 @@ static void resize(struct stakes *stakes, struct stake *stake, int64_t cpus)
 {
     struct piece *piece = piece_of(stakes, stake);
     int64_t memory = cpus * stake->run->memory_per_cpu;
-    piece->cpus += (int32_t)cpus;
+    piece->cpus = (uint16_t)(piece->cpus + cpus);
     piece->memory += (int32_t)memory;
     piece->doubt = (uint16_t)CLAMP(piece->doubt + cpus, 0, UINT16_MAX);
     stakes->used[piece->first_node][RESOURCE_CPU] += cpus;
@@ -119,36 +119,78 @@ static void resize(struct stakes *stakes, struct stake *stake, int64_t cpus)
     }
 }
 
-static void move_away(struct stakes *stakes, struct stake *from, int64_t wanted)
+/* How hard a move is tried. Each step is taken only where the one before falls short. */
+enum effort {
+    EFFORT_DIRECT,  /* to nodes that had room all along */
+    EFFORT_CHAINED, /* to nodes from which another run's CPUs can be moved */
+    EFFORT_PRESENT, /* to nodes that have room now, whatever was estimated for their past */
+    EFFORTS
+};
+
+struct move {
+    struct stakes *stakes;
+    const struct site *site;
+    enum effort effort;
+};
+
+static void vacate(struct move move, int node, int64_t cpus, int64_t memory,
+                   const struct loose_run *but);
+
+static int64_t room_for(struct move move, struct stake *to, int64_t wanted)
+{
+    int node = piece_of(move.stakes, to)->first_node;
+    int64_t per_cpu = to->run->memory_per_cpu;
+    int64_t cpus = stakes_free(move.stakes, move.site, node, RESOURCE_CPU);
+    int64_t memory = stakes_free(move.stakes, move.site, node, RESOURCE_MEM);
+    if (move.effort == EFFORT_CHAINED) {
+        vacate((struct move){move.stakes, move.site, EFFORT_DIRECT}, node,
+               cpus - to->least_cpus + wanted, memory - to->least_memory + wanted * per_cpu,
+               to->run);
+        to->least_cpus += stakes_free(move.stakes, move.site, node, RESOURCE_CPU) - cpus;
+        to->least_memory += stakes_free(move.stakes, move.site, node, RESOURCE_MEM) - memory;
+    }
+    if (move.effort != EFFORT_PRESENT) {
+        cpus = to->least_cpus;
+        memory = to->least_memory;
+    }
+    return MIN(wanted, per_cpu ? MIN(cpus, memory / per_cpu) : cpus);
+}
+
+static void move_away(struct move move, struct stake *from, int64_t wanted)
 {
     struct loose_run *run = from->run;
     wanted = (wanted + run->grain - 1) / run->grain * run->grain;
-    wanted = MIN(wanted, piece_of(stakes, from)->cpus - run->least);
-    for (int i = 0; i < run->count && wanted > 0; i++) {
+    for (int i = 0; i < run->count; i++) {
         struct stake *to = &run->stakes[i];
-        int64_t cpus = MIN(wanted, to->least_cpus);
-        if (run->memory_per_cpu)
-            cpus = MIN(cpus, to->least_memory / run->memory_per_cpu);
+        wanted = MIN(wanted, piece_of(move.stakes, from)->cpus - run->least);
+        int64_t cpus = to == from || wanted <= 0 ? 0 : room_for(move, to, wanted);
         cpus -= cpus % run->grain;
-        if (to == from || cpus <= 0)
+        if (cpus <= 0)
             continue;
-        resize(stakes, from, -cpus);
-        resize(stakes, to, cpus);
+        resize(move.stakes, from, -cpus);
+        resize(move.stakes, to, cpus);
         wanted -= cpus;
+    }
+}
+
+static void vacate(struct move move, int node, int64_t cpus, int64_t memory,
+                   const struct loose_run *but)
+{
+    for (GSList *link = move.stakes->on_node[node]; link; link = link->next) {
+        struct stake *stake = link->data;
+        int64_t per_cpu = stake->run->memory_per_cpu;
+        int64_t lacking = cpus - stakes_free(move.stakes, move.site, node, RESOURCE_CPU);
+        int64_t memory_lacking = memory - stakes_free(move.stakes, move.site, node, RESOURCE_MEM);
+        if (per_cpu && memory_lacking > 0)
+            lacking = MAX(lacking, (memory_lacking + per_cpu - 1) / per_cpu);
+        if (lacking > 0 && stake->run != but)
+            move_away(move, stake, lacking);
     }
 }
 
 void stakes_make_room(struct stakes *stakes, const struct site *site, int node, int64_t cpus,
                       int64_t memory)
 {
-    for (GSList *link = stakes->on_node[node]; link; link = link->next) {
-        struct stake *stake = link->data;
-        int64_t per_cpu = stake->run->memory_per_cpu;
-        int64_t lacking = cpus - stakes_free(stakes, site, node, RESOURCE_CPU);
-        int64_t memory_lacking = memory - stakes_free(stakes, site, node, RESOURCE_MEM);
-        if (per_cpu && memory_lacking > 0)
-            lacking = MAX(lacking, (memory_lacking + per_cpu - 1) / per_cpu);
-        if (lacking > 0)
-            move_away(stakes, stake, lacking);
-    }
+    for (enum effort effort = 0; effort < EFFORTS; effort++)
+        vacate((struct move){stakes, site, effort}, node, cpus, memory, NULL);
 }

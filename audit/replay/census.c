@@ -38,5 +38,12 @@ void census_count(const struct occupancy *occupancy, int node, int sign,
         census[state->status == NODE_BOOTING ? rest : CENSUS_ALLOCATED][r] +=
             sign * (size[r] - free[r]);
         census[rest][r] += sign * free[r];
+        if (state->estimates && state->used[r] > size[r])
+            census[CENSUS_EXCESS][r] += sign * (state->used[r] - size[r]);
+    }
+    if (state->unused && state->status != NODE_BOOTING) {
+        int32_t unused = MIN(state->unused, size[RESOURCE_CPU] - free[RESOURCE_CPU]);
+        census[CENSUS_ALLOCATED][RESOURCE_CPU] -= sign * unused;
+        census[rest == CENSUS_IDLE ? CENSUS_STRANDED : rest][RESOURCE_CPU] += sign * unused;
     }
 }

@@ -10,6 +10,7 @@ enum census_class {
     CENSUS_POWERED_DOWN,
     CENSUS_STRANDED,
     CENSUS_IDLE,
+    CENSUS_EXCESS, /* beyond the node's size, where a share was estimated: it lay on other nodes */
     CENSUS_CLASSES
 };
 

@@ -67,6 +67,8 @@ static void count_tenant(struct occupancy *occupancy, int node, const struct ten
                  state->used);
     if (tenant->pauses)
         state->used[RESOURCE_CPU] -= sign * tenant->piece->cpus;
+    else
+        state->unused += sign * tenant->piece->unused;
     if (tenant->flags & (RUN_SPLIT_ESTIMATED | RUN_RUNAWAY))
         state->estimates += sign;
 }

@@ -97,6 +97,27 @@ static void count_reserved_cores(struct capacity *capacity, int kind)
     }
 }
 
+/* What an estimate puts on a node beyond its size was really allocated on others that look idle. */
+static void place_excess(struct capacity *capacity, enum resource resource)
+{
+    const struct replay *replay = capacity->replay;
+    int64_t excess = 0;
+    for (int k = 0; k < replay->site->kind_count; k++)
+        excess += replay->supply.census[k][CENSUS_EXCESS][resource];
+    for (int from = CLASSES - 1; from >= CLASS_RESERVED && excess; from--) {
+        for (guint group = 0; group < replay->history->groups->len; group++) {
+            int64_t *classes = capacity->now[group][resource];
+            int64_t amount = from >= CLASS_CAUSE && from < CLASS_STRANDED &&
+                                     from != CLASS_CAUSE + CAUSE_RESOURCES
+                                 ? 0
+                                 : MIN(excess, classes[from]);
+            classes[from] -= amount;
+            classes[CLASS_ALLOCATED] += amount;
+            excess -= amount;
+        }
+    }
+}
+
 void capacity_settle(struct capacity *capacity, int64_t time)
 {
     const struct replay *replay = capacity->replay;
@@ -106,10 +127,10 @@ void capacity_settle(struct capacity *capacity, int64_t time)
         return;
     memset(capacity->now, 0, replay->history->groups->len * sizeof *capacity->now);
     for (int k = 0; k < replay->site->kind_count; k++) {
-        enum capacity_class classes[CENSUS_CLASSES] = {
+        enum capacity_class classes[CENSUS_EXCESS] = {
             CLASS_ALLOCATED, CLASS_DOWN, CLASS_POWERED_DOWN, unclaimed(capacity, k, true),
             unclaimed(capacity, k, false)};
-        for (int census = 0; census < CENSUS_CLASSES; census++)
+        for (int census = 0; census < CENSUS_EXCESS; census++)
             for (int r = 0; r < RESOURCES; r++)
                 capacity->now[replay->site->kinds[k].group][r][classes[census]] +=
                     replay->supply.census[k][census][r];
@@ -121,4 +142,6 @@ void capacity_settle(struct capacity *capacity, int64_t time)
         for (int r = 0; r < RESOURCES; r++)
             move(capacity, claim->kind, claim->stranded, r,
                  CLASS_CAUSE + standing_of(claim->waiter)->verdict.ruling.cause, claim->amounts[r]);
+    for (int r = 0; r < RESOURCES; r++)
+        place_excess(capacity, r);
 }
