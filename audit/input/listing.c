@@ -9,6 +9,7 @@ enum {
     MAX_TITLE_LINES = 50,
     MAX_ROW_LINES = 2000,
     MAX_ROW_BYTES = 1 << 20, /* of a row that goes on over several lines */
+    MAX_LOST_LINES = 1000,   /* beyond this, the table is not what its header says */
     MAX_NAMED_LINES = 10,
     MAX_SHOWN_BYTES = 60,
 };
@@ -29,7 +30,8 @@ struct listing {
     GString *unquoted;
     GString *open; /* lines that are not yet a whole row */
     long open_first, open_last;
-    long rows;
+    int open_values; /* on the first of them */
+    long rows, lost_lines;
     struct omission fragments, prose;
 };
 
@@ -261,11 +263,28 @@ static bool close_open_lines(struct listing *listing, GError **error)
     if (!*listing->layout.delimiter)
         return refuse(listing, listing->open_first, "the row does not fit its columns", error);
     count = layout_split(&listing->layout, all, listing->pieces);
-    if (!continues_last_value(listing, count))
+    if (!continues_last_value(listing, count)) {
         omit(count > 1 ? &listing->fragments : &listing->prose, listing->open_first,
              listing->open_last);
+        listing->lost_lines += listing->open_last - listing->open_first + 1;
+    }
     g_string_truncate(listing->open, 0);
-    return true;
+    return listing->lost_lines <= MAX_LOST_LINES ||
+           refuse(listing, listing->open_first,
+                  "over 1000 lines do not fit the columns that are named", error);
+}
+
+/* Only a delimiter or a closing quote can complete the open row. A line as long as its first, where
+ * both have most of the columns, is another short row, which a name must not swallow. */
+static bool may_complete(struct listing *listing, struct span line, bool first)
+{
+    if (!*listing->layout.delimiter)
+        return false;
+    int count = layout_split(&listing->layout, line, listing->pieces);
+    if (first)
+        listing->open_values = count;
+    bool sibling = count == listing->open_values && count * 2 > listing->layout.count + 1;
+    return !first && !sibling && (count > 1 || listing->layout.quoted);
 }
 
 /* A line that is no row alone may be part of one whose text holds line breaks. */
@@ -283,9 +302,7 @@ static bool add_open_line(struct listing *listing, struct span line, GError **er
         g_string_append_c(open, '\n');
     listing->open_last = number;
     g_string_append_len(open, line.start, line.end - line.start);
-    /* Only a delimiter or a closing quote can complete the row. */
-    bool may_end = strstr(line.start, listing->layout.delimiter) || listing->layout.quoted;
-    if (first || !may_end || !*listing->layout.delimiter)
+    if (!may_complete(listing, line, first))
         return true;
     const struct span *cells = cut(listing, (struct span){open->str, open->str + open->len}, true);
     if (!cells)

@@ -6,11 +6,13 @@ import os
 import shutil
 import stat
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
 
-from harness import ROOT, SWHY, contents, error_of, run_swhy
+from harness import RECORDINGS, ROOT, SWHY, contents, error_of, run_swhy
+from recording import Recording
 
 
 class Slurm:
@@ -120,3 +122,24 @@ def test_private_data_is_warned_of(level, hidden):
         user = {"user": "nobody"} if os.geteuid() == 0 else {}
         notes = export(slurm, folder / "b", executable=program, cwd=folder, **user).stderr
         assert ("PrivateData hides" in notes) == hidden
+
+
+@pytest.mark.parametrize(
+    "name", ["limits-20.11", "mixed-26.05", "gpu-shapes", "one-switch", "power-saving", "precedence"]
+)
+def test_a_snapshot_describes_the_cluster_as_scontrols_whole_output_does(slurm, tmp_path, name):
+    exports = RECORDINGS / name / "exports"
+    shown = sorted(exports.glob("scontrol-*.txt"))
+    for path in shown:
+        shutil.copy(path, slurm.saved)
+    run_swhy("snapshot", "--out", tmp_path / "s", env=slurm.env)
+    cluster = Recording(RECORDINGS / name).cluster
+    (tmp_path / "jobs").write_text(
+        f"JobID|Cluster|Partition|Submit|Eligible|Start|End|NodeList|NCPUS\n1|{cluster}|p|{int(time.time()) - 60}|||||1\n"
+    )
+    source = ["export", "--sacct", tmp_path / "jobs", "--out"]
+    run_swhy(*source, tmp_path / "a", "--snapshots", tmp_path / "s")
+    run_swhy(*source, tmp_path / "b", *(word for path in shown for word in ("--scontrol", path)))
+    for table in ("descriptions", "nodes", "partitions"):
+        kept, whole = ([row | {"source": ""} for row in rows(tmp_path / side / f"{table}.csv")] for side in "ab")
+        assert kept == whole != []

@@ -144,6 +144,20 @@ TEST(a_cut_row_is_named_and_does_not_swallow_the_next)
     assert_true(records->gaps & GAP_OTHER_JOBS);
 }
 
+TEST(rows_that_all_lack_a_column_are_not_joined_in_pairs)
+{
+    assert_sacct_refused(HEADER "|JobName|Group\n" ROW("1") "|a\n" ROW("2") "|b\n", NULL,
+                         "jobs:2: no row has the 10 columns");
+}
+
+TEST(rows_that_never_fit_are_refused_early)
+{
+    g_autoptr(GString) text = g_string_new(HEADER "|User\n" ROW("1") "|ana\n");
+    for (int i = 0; i < 3000; i++)
+        g_string_append(text, ROW("2") "\n");
+    assert_sacct_refused(text->str, NULL, "jobs:3: over 1000 lines do not fit");
+}
+
 TEST(what_cannot_be_read_is_refused_with_the_cause)
 {
     assert_sacct_refused("JobID|Partition|Submit|End|NodeList|NCPUS\n", NULL,
@@ -323,6 +337,8 @@ int main(void)
         cmocka_unit_test(a_script_in_the_last_column_is_no_lost_row),
         cmocka_unit_test(a_row_with_two_readings_is_refused_by_line),
         cmocka_unit_test(a_cut_row_is_named_and_does_not_swallow_the_next),
+        cmocka_unit_test(rows_that_all_lack_a_column_are_not_joined_in_pairs),
+        cmocka_unit_test(rows_that_never_fit_are_refused_early),
         cmocka_unit_test(what_cannot_be_read_is_refused_with_the_cause),
         cmocka_unit_test(arrays_and_heterogeneous_jobs_get_ids_without_the_raw_column),
         cmocka_unit_test(old_columns_are_turned_into_tres),

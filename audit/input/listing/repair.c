@@ -236,7 +236,7 @@ bool listing_repair(const struct layout *layout, const struct span *pieces, int 
     if (search.surplus < 0 || !tail_fits(layout, pieces, search.surplus))
         return false;
     size_t size = (size_t)(layout->count + 1) * (size_t)(search.surplus + 1);
-    g_autofree struct way *ways = g_new(struct way, size);
+    g_autofree struct way *ways = g_new0(struct way, size);
     for (size_t i = 0; i < size; i++)
         ways[i] = (struct way){.cost = i ? INT_MAX : 0};
     search.ways = ways;
