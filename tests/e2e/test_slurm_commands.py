@@ -134,9 +134,8 @@ def test_a_snapshot_describes_the_cluster_as_scontrols_whole_output_does(slurm, 
         shutil.copy(path, slurm.saved)
     run_swhy("snapshot", "--out", tmp_path / "s", env=slurm.env)
     cluster = Recording(RECORDINGS / name).cluster
-    (tmp_path / "jobs").write_text(
-        f"JobID|Cluster|Partition|Submit|Eligible|Start|End|NodeList|NCPUS\n1|{cluster}|p|{int(time.time()) - 60}|||||1\n"
-    )
+    header = "JobID|Cluster|Partition|Submit|Eligible|Start|End|NodeList|NCPUS"
+    (tmp_path / "jobs").write_text(f"{header}\n1|{cluster}|p|{int(time.time()) - 60}|||||1\n")
     source = ["export", "--sacct", tmp_path / "jobs", "--out"]
     run_swhy(*source, tmp_path / "a", "--snapshots", tmp_path / "s")
     run_swhy(*source, tmp_path / "b", *(word for path in shown for word in ("--scontrol", path)))

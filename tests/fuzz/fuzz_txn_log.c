@@ -4,8 +4,9 @@
 /* The input is a transaction's name and, after a line break, its info. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const unsigned actions[] = {TXN_ADD_ASSOC, TXN_ADD_CLUSTER, TXN_MODIFY_ASSOC, TXN_MODIFY_CLUSTER, TXN_ADD_QOS, TXN_MODIFY_QOS,
-                                       TXN_REMOVE_QOS, TXN_REMOVE_ASSOC, TXN_REMOVE_USER, TXN_REMOVE_ACCOUNT};
+    static const unsigned actions[] = {
+        TXN_ADD_ASSOC,  TXN_ADD_CLUSTER, TXN_MODIFY_ASSOC, TXN_MODIFY_CLUSTER, TXN_ADD_QOS,
+        TXN_MODIFY_QOS, TXN_REMOVE_QOS,  TXN_REMOVE_ASSOC, TXN_REMOVE_USER,    TXN_REMOVE_ACCOUNT};
     g_autofree char *text = fuzz_text(data, size);
     g_auto(GStrv) parts = g_strsplit(text, "\n", 2);
     struct records *records = records_create();
