@@ -2,26 +2,14 @@
 
 #include "audit/model/hostlist.h"
 #include "audit/model/reasons.h"
+#include "audit/model/slurm_text.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Reads up to the first byte that is not a digit. NULL if there is none, or they overflow. */
-static const char *read_digits(const char *text, uint64_t *value)
-{
-    const char *at = text;
-    uint64_t sum = 0;
-    for (; *at >= '0' && *at <= '9'; at++)
-        if (__builtin_mul_overflow(sum, 10, &sum) || __builtin_add_overflow(sum, *at - '0', &sum))
-            return NULL;
-    *value = sum;
-    return at == text ? NULL : at;
-}
-
 static bool read_whole(const char *text, uint64_t *value)
 {
-    const char *end = read_digits(text, value);
-    return end && !*end;
+    return digits_read(&text, value) && !*text;
 }
 
 static bool store(void *field, size_t size, uint64_t value)
@@ -76,11 +64,10 @@ static bool read_policy_field(const char *text, enum policy_field *field)
 
 static bool read_mem_req(const char *text, uint64_t *field)
 {
-    const char *end = read_digits(text, field);
-    if (!end || *field >= MEM_PER_CPU)
+    if (!digits_read(&text, field) || *field >= MEM_PER_CPU)
         return false;
-    *field |= *end ? MEM_PER_CPU : 0;
-    return !*end || g_ascii_strcasecmp(end, "/cpu") == 0;
+    *field |= *text ? MEM_PER_CPU : 0;
+    return !*text || g_ascii_strcasecmp(text, "/cpu") == 0;
 }
 
 static bool read_real(const char *text, double *field)
@@ -111,8 +98,8 @@ static bool read_job(struct cell_scope *scope, const char *text, uint32_t *field
     }
     uint64_t id = 0;
     uint64_t submit = 0;
-    const char *at = read_digits(text, &id);
-    if (!at || *at != '@' || !read_whole(at + 1, &submit) || (id | submit) > UINT32_MAX)
+    if (!digits_read(&text, &id) || *text != '@' || !read_whole(text + 1, &submit) ||
+        (id | submit) > UINT32_MAX)
         return false;
     struct job_record wanted = {.job_id = (uint32_t)id, .submit = (uint32_t)submit};
     const struct job_record *job = g_hash_table_lookup(scope->jobs, &wanted);

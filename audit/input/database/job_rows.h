@@ -24,9 +24,9 @@ struct job_rows *job_rows_create(struct records *records, database_progress *pro
                                  void *progress_context);
 void job_rows_destroy(struct job_rows *rows);
 
-/* A row_visitor for job_columns.sql. Rows may come in any order and more than once, but only those
- * in ascending order of key cost no extra memory. */
-void job_rows_add(struct row *row, void *rows);
+/* A row_visitor for job_columns.sql, whose context is the job_rows. Rows may come in any order and
+ * more than once, but only those in ascending order of key cost no extra memory. */
+void job_rows_add(struct row *row, void *context);
 /* Makes records->jobs and `keys` hold every row added so far. */
 void job_rows_settle(struct job_rows *rows);
 /* The index in records->jobs of the row with this key, or NONE. */

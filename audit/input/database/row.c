@@ -53,7 +53,7 @@ bool rows_visit(MYSQL_STMT *statement, row_visitor *visit, void *context)
     for (unsigned i = 0; i < row.count; i++)
         binds[i] = bind_cell(&row.cells[i], mysql_fetch_field_direct(metadata, i));
 
-    int status = mysql_stmt_bind_result(statement, binds);
+    int status = mysql_stmt_bind_result(statement, binds) != 0;
     while (status == 0) {
         status = mysql_stmt_fetch(statement);
         if (status == MYSQL_DATA_TRUNCATED && fetch_long_cells(statement, &row, binds))

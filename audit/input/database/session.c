@@ -89,6 +89,7 @@ static void append_name(struct statement *statement, const char *name)
 static void append_cluster(struct statement *statement)
 {
     const struct session *session = statement->session;
+    g_assert(session->cluster);
     size_t length = strlen(session->cluster);
     g_autofree char *escaped = g_malloc(2 * length + 1);
     mysql_real_escape_string(session->mysql, escaped, session->cluster, length);
@@ -99,6 +100,7 @@ static void append_ids(struct statement *statement)
 {
     const GArray *ids = statement->query->ids;
     guint first = statement->first_id;
+    g_assert(ids);
     for (guint i = first; i < ids->len && i - first < IDS_PER_BATCH; i++)
         g_string_append_printf(statement->sql, "%s%" PRIu64, i == first ? "" : ",",
                                g_array_index(ids, uint64_t, i));
