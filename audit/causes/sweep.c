@@ -1,5 +1,7 @@
 #include "audit/causes/sweep.h"
 
+#include "audit/infer/passes.h"
+
 #include <string.h>
 
 static void mark_components(struct replay *replay, const struct waiter *waiter)
@@ -79,7 +81,7 @@ void sweep_init(struct sweep *sweep, const struct history *history, int64_t time
     const struct site *site = history_site_at(history, time);
     /* A verdict looks back no further than a cycle's allowance, and the pass before that. */
     int64_t from = MAX(0, time - cycle_allowance(site->cluster) - 1);
-    from -= from % replay_pass_interval(site);
+    from = passes_around(history, from).start;
     from = MAX(from, MAX(history->window.start, site->since));
     *sweep = (struct sweep){replay_create(history, MIN(from, time), settings),
                             {0},

@@ -5,6 +5,7 @@
 #include "audit/infer/node_lists.h"
 #include "audit/infer/options.h"
 #include "audit/infer/outages.h"
+#include "audit/infer/passes.h"
 #include "audit/infer/policies.h"
 #include "audit/infer/priority.h"
 #include "audit/infer/reservations.h"
@@ -35,6 +36,7 @@ static struct history *history_new(const struct records *records, struct period 
         .pieces = ARRAY_NEW(struct piece),
         .node_owners = g_hash_table_new(NULL, NULL),
         .pauses = ARRAY_NEW(struct timed),
+        .passes = ARRAY_NEW(struct timed),
         .outages = ARRAY_NEW(struct outage),
         .outage_edges = ARRAY_NEW(struct timed),
         .resizes = ARRAY_NEW(struct timed),
@@ -78,6 +80,7 @@ struct history *history_create(const struct records *records, const GPtrArray *c
     runs_build(history);
     history->audit = self_audit_create(history);
     split_runs(history);
+    passes_build(history);
     outages_build(history);
     reservations_build(history);
     cohorts_build(history);
@@ -115,7 +118,7 @@ void history_destroy(struct history *history)
         history->runs,         history->pieces,       history->ends,    history->pauses,
         history->outages,      history->outage_edges, history->resizes, history->blackouts,
         history->reservations, history->cohorts,      history->members, history->bids,
-        history->departures,
+        history->departures,   history->passes,
     };
     struct keyed *tables[] = {&history->node_lists, &history->partitions, &history->options,
                               &history->requests, &history->extras};

@@ -163,6 +163,7 @@ struct history {
     GArray *ends;            /* struct timed: runs */
     GArray *pauses;          /* struct timed: 2 x run, + 1 where it resumes */
 
+    GArray *passes;        /* struct timed: those of backfill that a start dates */
     GArray *outages;       /* struct outage */
     GArray *outage_edges;  /* struct timed: 2 x outage, + 1 where it ends */
     GArray *resizes;       /* struct timed: nodes joined or left the cluster */

@@ -1,6 +1,7 @@
 #include "audit/replay/replay.h"
 
 #include "audit/infer/node_lists.h"
+#include "audit/infer/passes.h"
 #include "audit/infer/reservations.h"
 #include "audit/replay/gate.h"
 #include "audit/replay/planner.h"
@@ -113,10 +114,10 @@ static void apply_queue_events(struct replay *replay)
 /* Slurm works out priorities once in each PriorityCalcPeriod. */
 static void restart_plan(struct replay *replay, int64_t time)
 {
-    int64_t interval = replay_pass_interval(replay->site);
+    struct period passes = passes_around(replay->history, time);
     int64_t period = MAX(1, replay->site->cluster->priority.calc_period);
-    int64_t pass = time - time % interval;
-    replay->next_pass = pass + interval;
+    int64_t pass = passes.start;
+    replay->next_pass = passes.end;
     supply_restart_plan(&replay->supply, time);
     if (pass - pass % period != replay->priorities_at)
         queue_reorder(replay, pass - pass % period);
@@ -142,7 +143,7 @@ void replay_step(struct replay *replay, int64_t time)
     forget_last_step(replay);
     /* Passes over an empty queue are skipped. The last of them left an empty plan. */
     if (replay->next_pass && replay->next_pass < time) {
-        restart_plan(replay, time - 1 - (time - 1) % replay_pass_interval(replay->site));
+        restart_plan(replay, passes_around(replay->history, time - 1).start);
         planner_pass(replay->planner);
     }
     bool pass = time >= replay->next_pass;

@@ -120,12 +120,6 @@ void replay_step(struct replay *replay, int64_t time);
 /* Has the waiter marked at `time` at the latest. */
 void replay_set_alarm(struct replay *replay, struct waiter *waiter, int64_t time);
 
-/* The seconds between backfill passes, which fall on its multiples. */
-static inline int64_t replay_pass_interval(const struct site *site)
-{
-    return cycle_allowance(site->cluster) - 2;
-}
-
 /* NULL unless the cohort is waiting. */
 static inline struct waiter *replay_waiter(const struct replay *replay, uint32_t cohort)
 {

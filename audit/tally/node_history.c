@@ -34,7 +34,10 @@ static void look_at(struct follower *follower, int node, int64_t time)
                                 {state->status == NODE_ABSENT ? NONE : time, 0},
                                 state->status == NODE_DOWN || state->status == NODE_FUTURE,
                                 {0}};
-    memcpy(next.allocated, state->used, sizeof next.allocated);
+    /* Like sinfo, this shows no more than the node has, however often its cores are shared. */
+    for (int r = 0; r < RESOURCES && state->tenant_count; r++)
+        next.allocated[r] =
+            MIN(state->used[r], occupancy_kind(&follower->occupancy, node)->size[r]);
     if (open->down == next.down && (open->period.start == NONE) == (next.period.start == NONE) &&
         memcmp(open->allocated, next.allocated, sizeof next.allocated) == 0)
         return;
