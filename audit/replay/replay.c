@@ -175,19 +175,6 @@ int64_t replay_next_time(struct replay *replay)
     return next;
 }
 
-static uint64_t **find_reservation_kinds(const struct history *history, const struct site *site)
-{
-    uint64_t **kinds = g_new0(uint64_t *, history->reservations->len);
-    for (guint r = 0; r < history->reservations->len; r++) {
-        const struct node_list *nodes = history_reservation(history, (int)r)->nodes;
-        if (nodes) {
-            kinds[r] = bitset_new(site->kind_count);
-            node_list_mark_kinds(history, site, nodes, kinds[r]);
-        }
-    }
-    return kinds;
-}
-
 struct replay *replay_create(const struct history *history, int64_t time,
                              struct replay_settings settings)
 {
@@ -198,7 +185,7 @@ struct replay *replay_create(const struct history *history, int64_t time,
         .site = site,
         .settings = settings,
         .rulebook = rulebook_create(history),
-        .reservation_kinds = find_reservation_kinds(history, site),
+        .reservation_kinds = guest_reservation_kinds(history, site),
         .subscribers = g_new0(GArray *, keyed_count(&history->policies->gauges)),
         .waiters = g_ptr_array_new(),
         .waiter_of_cohort = g_hash_table_new(NULL, NULL),

@@ -2,8 +2,10 @@
 #ifndef SWHY_RESERVED_H
 #define SWHY_RESERVED_H
 
-#include "audit/infer/reservations.h"
+#include "audit/replay/guest.h"
 #include "audit/replay/replay.h"
+
+struct guest reserved_guest(const struct replay *replay, const struct entry *entry);
 
 /* Puts entry.unreserved into a pool if reservations take any of its nodes now. Returns when that
  * may change. */
