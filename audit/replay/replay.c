@@ -4,6 +4,7 @@
 #include "audit/infer/passes.h"
 #include "audit/infer/reservations.h"
 #include "audit/replay/gate.h"
+#include "audit/replay/guest.h"
 #include "audit/replay/planner.h"
 #include "audit/replay/queue.h"
 #include "audit/replay/waiter.h"
