@@ -284,3 +284,23 @@ void site_clear(struct site *site, int partition_count)
     g_free(site->kinds);
     g_free(site->kind_of);
 }
+
+int *site_islands(const struct site *site, int partition_count)
+{
+    int *island_of = g_new(int, partition_count);
+    for (int p = 0; p < partition_count; p++)
+        island_of[p] = p;
+    for (int k = 0; k < site->kind_count; k++) {
+        int island = NONE;
+        for (int p = 0; p < partition_count; p++) {
+            int other = island_of[p];
+            if (!bitset_has(site->partitions[p].kinds, k) || other == island)
+                continue;
+            for (int q = 0; island != NONE && q < partition_count; q++)
+                if (island_of[q] == other)
+                    island_of[q] = island;
+            island = island_of[p];
+        }
+    }
+    return island_of;
+}

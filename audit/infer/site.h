@@ -65,6 +65,10 @@ static inline int kind_slot(const struct kind *kind, int counter)
 /* How many CPUs the select plugin hands out at a time on such a node. */
 int kind_cpu_grain(const struct kind *kind, const struct cluster *cluster);
 
+/* For each partition, the number of one among those with which it shares nodes, directly or
+ * through others. The caller frees it. */
+int *site_islands(const struct site *site, int partition_count);
+
 struct history;
 
 /* Makes history.sites, with the groups and counters. Needs the nodes and the requests' names. */

@@ -51,9 +51,9 @@ static GArray *find_resets(const char *period, struct period window)
 static double carry_forward(const struct usage *usage, const struct series *series,
                             struct point from, int64_t time)
 {
-    uint32_t resets = timed_after(usage->resets, time);
-    if (resets && timed_at(usage->resets, resets - 1) > from.time)
-        from = (struct point){timed_at(usage->resets, resets - 1), 0, from.rate};
+    int64_t reset = usage_last_reset(usage, time);
+    if (reset > from.time)
+        from = (struct point){reset, 0, from.rate};
     double elapsed = (double)MAX(0, time - from.time);
     if (series->decay == 0)
         return from.seconds + from.rate * elapsed;
@@ -143,4 +143,10 @@ double usage_minutes(const struct usage *usage, int gauge, int64_t time)
         *(points[middle].time <= time ? &low : &high) = middle;
     }
     return carry_forward(usage, series, points[low], time) / MINUTE;
+}
+
+int64_t usage_last_reset(const struct usage *usage, int64_t time)
+{
+    uint32_t resets = timed_after(usage->resets, time);
+    return resets ? timed_at(usage->resets, resets - 1) : 0;
 }

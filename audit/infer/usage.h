@@ -13,6 +13,9 @@ void usage_destroy(struct usage *usage);
 /* Notes the rates of the gauges that changed at `time`. Times must not go back. */
 void usage_follow(struct usage *usage, const struct meter *meter, int64_t time);
 
+/* When PriorityUsageResetPeriod last cleared all usage, up to `time`; 0 if never. */
+int64_t usage_last_reset(const struct usage *usage, int64_t time);
+
 /* In TRES-minutes. */
 double usage_minutes(const struct usage *usage, int gauge, int64_t time);
 

@@ -2,6 +2,29 @@
 
 #include "audit/model/scheduler_report.h"
 
+#include <stddef.h>
+
+static const size_t array_offsets[] = {
+    offsetof(struct records, jobs),
+    offsetof(struct records, tres),
+    offsetof(struct records, assocs),
+    offsetof(struct records, qos),
+    offsetof(struct records, changes),
+    offsetof(struct records, events),
+    offsetof(struct records, reservations),
+    offsetof(struct records, suspensions),
+    offsetof(struct records, licenses),
+    offsetof(struct records, usage),
+    offsetof(struct records, partition_outages),
+    offsetof(struct records, sightings),
+    offsetof(struct records, scheduler_reports),
+};
+
+static GArray **array_at(struct records *records, size_t index)
+{
+    return &G_STRUCT_MEMBER(GArray *, records, array_offsets[index]);
+}
+
 struct records *records_create(void)
 {
     struct records *records = g_new0(struct records, 1);
@@ -27,26 +50,29 @@ void records_destroy(struct records *records)
 {
     if (!records)
         return;
-    GArray *arrays[] = {
-        records->jobs,
-        records->tres,
-        records->assocs,
-        records->qos,
-        records->changes,
-        records->events,
-        records->reservations,
-        records->suspensions,
-        records->licenses,
-        records->usage,
-        records->partition_outages,
-        records->sightings,
-        records->scheduler_reports,
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
-        g_array_unref(arrays[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(array_offsets); i++)
+        g_array_unref(*array_at(records, i));
     g_ptr_array_unref(records->notes);
     texts_destroy(records->texts);
     g_free(records);
+}
+
+struct records *records_copy(const struct records *from)
+{
+    struct records *copy = records_create();
+    struct records empty = *copy;
+    *copy = *from;
+    copy->texts = empty.texts;
+    copy->notes = empty.notes;
+    for (text_id id = 1; id < texts_count(from->texts); id++)
+        texts_add_bytes(copy->texts, texts_get(from->texts, id), texts_length(from->texts, id));
+    for (guint i = 0; i < from->notes->len; i++)
+        g_ptr_array_add(copy->notes, g_strdup(from->notes->pdata[i]));
+    for (size_t i = 0; i < G_N_ELEMENTS(array_offsets); i++) {
+        GArray **array = array_at(copy, i);
+        *array = g_array_append_vals(*array_at(&empty, i), (*array)->data, (*array)->len);
+    }
+    return copy;
 }
 
 void records_note(struct records *records, const char *format, ...)

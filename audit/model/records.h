@@ -298,6 +298,8 @@ struct records {
 struct records *records_create(void);
 /* Accepts NULL. */
 void records_destroy(struct records *records);
+/* Shares nothing with the original. Texts keep their ids. */
+struct records *records_copy(const struct records *from);
 
 void records_note(struct records *records, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

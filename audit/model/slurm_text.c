@@ -239,3 +239,22 @@ const char *duration_text(int64_t seconds, char buffer[SHORT_TEXT])
                  rest / units[major + 1].seconds, units[major + 1].letter);
     return buffer;
 }
+
+void tres_set(GString *tres, uint32_t id, int64_t count)
+{
+    g_autofree char *before = g_strdup(tres->str);
+    const char *cursor = before;
+    uint32_t other = 0;
+    int64_t amount = 0;
+    g_string_truncate(tres, 0);
+    for (bool more = tres_next(&cursor, &other, &amount); more || count >= 0;) {
+        bool its_turn = count >= 0 && (!more || id <= other);
+        if (its_turn || other != id)
+            g_string_append_printf(tres, "%s%u=%" PRId64, tres->len ? "," : "",
+                                   its_turn ? id : other, its_turn ? count : amount);
+        if (its_turn)
+            count = NONE;
+        else
+            more = tres_next(&cursor, &other, &amount);
+    }
+}

@@ -38,6 +38,8 @@ bool count_parse(const char *text, int64_t *count);
 bool tres_next(const char **cursor, uint32_t *id, int64_t *count);
 /* The count of one TRES, or 0. */
 int64_t tres_count(const char *tres, uint32_t id);
+/* Sets the count of one TRES, or with NONE takes it out. */
+void tres_set(GString *tres, uint32_t id, int64_t count);
 
 /* Reads the next run of "3-5,9,11-19:2" as first, last and step. Skips what is malformed. */
 bool task_list_next(const char **cursor, uint32_t *first, uint32_t *last, uint32_t *step);

@@ -36,3 +36,29 @@ uint32_t timed_after(const GArray *array, int64_t time)
     }
     return low;
 }
+
+void timed_push(GArray *heap, int64_t time, uint32_t item)
+{
+    timed_add(heap, time, item);
+    struct timed *items = ARRAY_DATA(heap, struct timed);
+    for (guint at = heap->len - 1; at && items[(at - 1) / 2].time > items[at].time;
+         at = (at - 1) / 2) {
+        struct timed parent = items[(at - 1) / 2];
+        items[(at - 1) / 2] = items[at];
+        items[at] = parent;
+    }
+}
+
+void timed_pop(GArray *heap)
+{
+    struct timed *items = ARRAY_DATA(heap, struct timed);
+    struct timed last = items[--heap->len];
+    guint at = 0;
+    for (guint child = 1; child < heap->len; at = child, child = 2 * at + 1) {
+        child += child + 1 < heap->len && items[child + 1].time < items[child].time;
+        if (items[child].time >= last.time)
+            break;
+        items[at] = items[child];
+    }
+    items[at] = last;
+}

@@ -15,6 +15,10 @@ void timed_sort(GArray *array);
 /* The index of the first element later than `time`, or the array's length. */
 uint32_t timed_after(const GArray *array, int64_t time);
 
+/* An array that only these two change is a heap, with its earliest element at index 0. */
+void timed_push(GArray *heap, int64_t time, uint32_t item);
+void timed_pop(GArray *heap);
+
 static inline void timed_add(GArray *array, int64_t time, uint32_t item)
 {
     struct timed timed = {(uint32_t)CLAMP(time, 0, UINT32_MAX), item};

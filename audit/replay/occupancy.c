@@ -214,3 +214,15 @@ void occupancy_add_doubt(const struct occupancy *occupancy, int node, struct roo
     for (int r = 0; r < RESOURCES; r++)
         room->free[r] = (int32_t)MIN(size[r], room->free[r] + more[r]);
 }
+
+text_id occupancy_user_of(const struct occupancy *occupancy, const struct bid *bid)
+{
+    const struct history *history = occupancy->history;
+    text_id user = history_payer(history, bid->payer)->user;
+    bool owns = occupancy->tracks_users &&
+                (g_hash_table_contains(history->node_owners, GUINT_TO_POINTER(user)) ||
+                 run_flags(history_request(history, bid->request),
+                           occupancy->site->partitions[bid->partition].config) &
+                     RUN_OWNS_NODES);
+    return owns ? user : 0;
+}

@@ -75,6 +75,9 @@ void occupancy_room(const struct occupancy *occupancy, int node, int view, int g
 /* Adds what would be free if every estimated share on the node were as small as it can be. */
 void occupancy_add_doubt(const struct occupancy *occupancy, int node, struct room *room);
 
+/* The bid's user, if it matters who asks: nodes can be owned, by this user or this job. Else 0. */
+text_id occupancy_user_of(const struct occupancy *occupancy, const struct bid *bid);
+
 /* An empty node of that kind. */
 void room_of_kind(const struct site *site, int kind, struct room *room);
 

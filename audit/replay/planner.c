@@ -28,25 +28,6 @@ struct planner {
     int *attempts, *booked; /* for each partition */
 };
 
-static void find_islands(struct planner *planner)
-{
-    const struct site *site = planner->replay->site;
-    for (int p = 0; p < planner->partition_count; p++)
-        planner->island_of[p] = p;
-    for (int k = 0; k < site->kind_count; k++) {
-        int island = NONE;
-        for (int p = 0; p < planner->partition_count; p++) {
-            int other = planner->island_of[p];
-            if (!bitset_has(site->partitions[p].kinds, k) || other == island)
-                continue;
-            for (int q = 0; island != NONE && q < planner->partition_count; q++)
-                if (planner->island_of[q] == other)
-                    planner->island_of[q] = island;
-            island = planner->island_of[p];
-        }
-    }
-}
-
 struct planner *planner_create(struct replay *replay)
 {
     int count = (int)keyed_count(&replay->history->partitions);
@@ -56,13 +37,12 @@ struct planner *planner_create(struct replay *replay)
         .depth = depth_create(replay),
         .barriers = ARRAY_NEW(struct barrier),
         .partition_count = count,
-        .island_of = g_new(int, count),
+        .island_of = site_islands(replay->site, count),
         .islands = g_new0(struct island, count),
         .attempts = g_new0(int, count),
         .booked = g_new0(int, count),
     };
     forecast_init(&planner->forecast, &replay->supply.occupancy, &replay->supply.plan);
-    find_islands(planner);
     for (int p = 0; p < count; p++)
         planner->islands[p].hopefuls = g_ptr_array_new();
     return planner;
@@ -118,8 +98,7 @@ static bool wants_booking(struct replay *replay, struct entry *entry)
 static void ask(struct planner *planner, struct entry *entry, struct forecast_question *question)
 {
     struct replay *replay = planner->replay;
-    const struct history *history = replay->history;
-    const struct job_record *job = cohort_job(history, entry->waiter->cohort);
+    struct guest guest = reserved_guest(replay, entry);
     *question = (struct forecast_question){
         .shape = entry->shape,
         .layout = entry_layout(entry, replay->now),
@@ -130,16 +109,7 @@ static void ask(struct planner *planner, struct entry *entry, struct forecast_qu
     };
     if (gate_of(replay, entry)->limit && has_room(replay, entry))
         question->horizon.start += LIMIT_STOP_WAIT;
-    planner->barriers->len = 0;
-    for (guint r = 0; r < history->reservations->len; r++) {
-        const struct reservation *reservation = history_reservation(history, (int)r);
-        struct barrier barrier = {reservation->period, replay->reservation_kinds[r]};
-        if (barrier.kinds && !reservation->cpus_per_node && barrier.period.end > replay->now &&
-            barrier.period.start < question->horizon.end + entry->shape->seconds &&
-            reservation->known_from <= replay->now &&
-            reservation_shuts_out(history, reservation, job))
-            g_array_append_val(planner->barriers, barrier);
-    }
+    guest_barriers(&guest, question->horizon.end, planner->barriers);
 }
 
 static void book(struct planner *planner, struct entry *entry, struct period period,

@@ -29,17 +29,6 @@ static int by_order(const void *a, const void *b)
     return compare(*(struct entry *const *)a, *(struct entry *const *)b);
 }
 
-/* Before priority come the power to preempt, an advance reservation, and PriorityTier. */
-static uint32_t precedence(const struct replay *replay, const struct entry *entry)
-{
-    const struct partition *partition = replay->site->partitions[entry->bid.partition].config;
-    bool yields = views_can_preempt(&replay->supply.occupancy.views,
-                                    history_payer(replay->history, entry->bid.payer)->qos);
-    bool reserved = cohort_job(replay->history, entry->waiter->cohort)->reservation_id;
-    return (uint32_t)!yields << 17 | (uint32_t)reserved << 16 |
-           (uint16_t)(partition ? partition->priority_tier : 0);
-}
-
 static void set_priority(const struct replay *replay, struct entry *entry)
 {
     entry->priority = priority_at(replay->history, replay->site, entry->waiter->cohort, &entry->bid,
@@ -72,7 +61,8 @@ static guint position_of(const struct replay *replay, const struct entry *entry)
 
 void queue_insert(struct replay *replay, struct entry *entry)
 {
-    entry->precedence = precedence(replay, entry);
+    entry->precedence = views_precedence(&replay->supply.occupancy.views, &entry->bid,
+                                         cohort_job(replay->history, entry->waiter->cohort));
     set_priority(replay, entry);
     guint at = position_of(replay, entry);
     int64_t before = at ? queue_entry(replay, at - 1)->rank : 0;

@@ -1,8 +1,6 @@
 #include "audit/replay/replay.h"
 
-#include "audit/infer/node_lists.h"
 #include "audit/infer/passes.h"
-#include "audit/infer/reservations.h"
 #include "audit/replay/gate.h"
 #include "audit/replay/guest.h"
 #include "audit/replay/planner.h"
@@ -49,41 +47,20 @@ static int64_t next_arrival(const struct replay *replay)
                : NEVER;
 }
 
-static void sift_down(GArray *heap)
-{
-    struct timed *items = ARRAY_DATA(heap, struct timed);
-    struct timed last = items[--heap->len];
-    guint at = 0;
-    for (guint child = 1; child < heap->len; at = child, child = 2 * at + 1) {
-        child += child + 1 < heap->len && items[child + 1].time < items[child].time;
-        if (items[child].time >= last.time)
-            break;
-        items[at] = items[child];
-    }
-    items[at] = last;
-}
-
 void replay_set_alarm(struct replay *replay, struct waiter *waiter, int64_t time)
 {
     if (time >= waiter->alarm || time >= cohort_end(replay->history, waiter->cohort) ||
         waiter->is_probe)
         return;
     waiter->alarm = time;
-    timed_add(replay->alarms, time, waiter->number);
-    struct timed *items = ARRAY_DATA(replay->alarms, struct timed);
-    for (guint at = replay->alarms->len - 1; at && items[(at - 1) / 2].time > items[at].time;
-         at = (at - 1) / 2) {
-        struct timed parent = items[(at - 1) / 2];
-        items[(at - 1) / 2] = items[at];
-        items[at] = parent;
-    }
+    timed_push(replay->alarms, time, waiter->number);
 }
 
 static void ring_alarms(struct replay *replay)
 {
     while (timed_at(replay->alarms, 0) <= replay->now) {
         struct waiter *waiter = replay_waiter(replay, timed_item(replay->alarms, 0));
-        sift_down(replay->alarms);
+        timed_pop(replay->alarms);
         if (!waiter || waiter->alarm > replay->now)
             continue;
         waiter->alarm = NEVER;

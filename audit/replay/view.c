@@ -130,3 +130,12 @@ enum grip views_grip(const struct views *views, int view, int partition, uint32_
         views_get(views, view)->tier ? partition : history_payer(views->history, payer)->qos;
     return grips && index != NONE ? grips[index] : GRIP_ALL;
 }
+
+uint32_t views_precedence(const struct views *views, const struct bid *bid,
+                          const struct job_record *job)
+{
+    const struct partition *partition = views->site->partitions[bid->partition].config;
+    bool yields = views_can_preempt(views, history_payer(views->history, bid->payer)->qos);
+    return (uint32_t)!yields << 17 | (uint32_t)(job->reservation_id != 0) << 16 |
+           (uint16_t)(partition ? partition->priority_tier : 0);
+}

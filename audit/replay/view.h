@@ -49,6 +49,10 @@ static inline bool views_can_preempt(const struct views *views, int qos)
     return qos != NONE && bitset_has(views->victims, qos);
 }
 
+/* What sorts before priority: the power to preempt, an advance reservation, and PriorityTier. */
+uint32_t views_precedence(const struct views *views, const struct bid *bid,
+                          const struct job_record *job);
+
 enum grip views_grip(const struct views *views, int view, int partition, uint32_t payer);
 
 #endif

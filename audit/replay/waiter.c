@@ -1,6 +1,5 @@
 #include "audit/replay/waiter.h"
 
-#include "audit/infer/runs.h"
 #include "audit/infer/self_audit.h"
 #include "audit/replay/gate.h"
 #include "audit/replay/queue.h"
@@ -20,23 +19,17 @@ static int64_t next_resize(const struct replay *replay)
 
 static const struct known_shape *know_shape(struct replay *replay, const struct bid *bid)
 {
-    const struct history *history = replay->history;
     struct occupancy *occupancy = &replay->supply.occupancy;
-    const struct request *request = history_request(history, bid->request);
-    text_id user = history_payer(history, bid->payer)->user;
-    bool owns =
-        occupancy->tracks_users &&
-        (g_hash_table_contains(history->node_owners, GUINT_TO_POINTER(user)) ||
-         run_flags(request, replay->site->partitions[bid->partition].config) & RUN_OWNS_NODES);
+    const struct request *request = history_request(replay->history, bid->request);
+    text_id user = occupancy_user_of(occupancy, bid);
     int view = views_number(&occupancy->views, bid);
-    uint32_t key[] = {bid->request, bid->partition, (uint32_t)view, owns ? user : 0};
+    uint32_t key[] = {bid->request, bid->partition, (uint32_t)view, user};
     uint32_t number = keyed_number(&replay->shapes, key, sizeof key, NULL);
     struct known_shape **slot = KEYED_VALUE(&replay->shapes, struct known_shape *, number);
     if (!*slot) {
         const struct domain *domain = domains_get(&replay->domains, request, bid->partition);
         *slot = g_new0(struct known_shape, 1);
-        shape_init(&(*slot)->shape, occupancy, request, bid->partition, domain, view,
-                   owns ? user : 0);
+        shape_init(&(*slot)->shape, occupancy, request, bid->partition, domain, view, user);
         if ((*slot)->shape.partition)
             (*slot)->pool = supply_pool(&replay->supply, domain->kinds, NULL, view);
     }
