@@ -14,6 +14,11 @@ static void mark_components(struct replay *replay, const struct waiter *waiter)
             replay_mark(replay, other);
 }
 
+static bool is_watched(const struct sweep *sweep, const struct waiter *waiter)
+{
+    return !sweep->observer.watched || sweep->observer.watched[waiter->number];
+}
+
 static void judge_again(struct sweep *sweep, struct waiter *waiter)
 {
     struct replay *replay = sweep->replay;
@@ -42,7 +47,7 @@ static void follow_step(struct sweep *sweep)
     struct replay *replay = sweep->replay;
     sweep->changed = replay->departures->len > 0;
     ARRAY_FOREACH (const struct departure, departure, replay->departures) {
-        if (sweep->observer.departs)
+        if (sweep->observer.departs && is_watched(sweep, departure->waiter))
             sweep->observer.departs(sweep->observer.context, departure);
         if (!departure->waiter->tasks) {
             mark_components(replay, departure->waiter);
@@ -52,7 +57,8 @@ static void follow_step(struct sweep *sweep)
     for (guint i = 0; i < replay->marked->len; i++)
         mark_components(replay, g_ptr_array_index(replay->marked, i));
     for (guint i = 0; i < replay->marked->len; i++)
-        judge_again(sweep, g_ptr_array_index(replay->marked, i));
+        if (is_watched(sweep, g_ptr_array_index(replay->marked, i)))
+            judge_again(sweep, g_ptr_array_index(replay->marked, i));
 }
 
 bool sweep_step(struct sweep *sweep, int64_t end)
@@ -84,7 +90,7 @@ void sweep_init(struct sweep *sweep, const struct history *history, int64_t time
     from = passes_around(history, from).start;
     from = MAX(from, MAX(history->window.start, site->since));
     *sweep = (struct sweep){replay_create(history, MIN(from, time), settings),
-                            {0},
+                            {.watched = observer.watched},
                             history_site_end(history, site),
                             true};
     follow_step(sweep);
@@ -95,6 +101,8 @@ void sweep_init(struct sweep *sweep, const struct history *history, int64_t time
     for (guint i = 0; i < replay->waiters->len; i++) {
         struct waiter *waiter = g_ptr_array_index(replay->waiters, i);
         struct standing *standing = standing_of(waiter);
+        if (!standing)
+            continue;
         standing->verdict = judge_waiter(replay, waiter, &standing->could_start_since).verdict;
         standing->since = time;
         if (observer.changes)

@@ -20,6 +20,8 @@ struct observer {
     void (*departs)(void *context, const struct departure *departure);
     /* The verdict has become another. For a waiter's first, `before` is NULL. */
     void (*changes)(void *context, struct waiter *waiter, const struct standing *before);
+    /* For each cohort, whether it is judged; NULL for all. The others have no standing. */
+    const bool *watched;
 };
 
 struct sweep {

@@ -252,7 +252,7 @@ void slice_run(struct slice *slice, const struct tally *tally)
         .hour_so_far = g_malloc0_n(history->groups->len, sizeof *auditor.hour_so_far),
     };
     sweep_init(&auditor.sweep, history, slice->period.start, tally->options.replay,
-               (struct observer){&auditor, on_departure, on_change});
+               (struct observer){&auditor, on_departure, on_change, NULL});
     struct replay *replay = auditor.sweep.replay;
     if (!auditor.capacity.replay)
         capacity_init(&auditor.capacity, replay);

@@ -2,12 +2,10 @@
 
 #include "audit/tally/shown.h"
 #include "audit/tally/slice.h"
+#include "audit/tally/slicing.h"
 
 #include <string.h>
 #include <time.h>
-
-/* The cuts depend on the history alone, so that the number of threads changes nothing. */
-enum { STARTS_IN_SLICE = 4000, MOST_SLICES = 24 };
 
 const char *capacity_class_name(enum capacity_class class_number)
 {
@@ -73,32 +71,18 @@ enum cause member_wait_main_cause(const struct member_wait *wait)
     return wait->by_cause[longest] ? longest : CAUSE_NOT_ELIGIBLE;
 }
 
-static void add_slice(GArray *slices, int64_t start, int64_t end)
-{
-    struct slice slice = {{start, end},
-                          ARRAY_NEW(struct stretch),
-                          ARRAY_NEW(struct share_of_wait),
-                          ARRAY_NEW(struct waiting_hour),
-                          ARRAY_NEW(struct capacity_hour),
-                          {0}};
-    g_array_append_val(slices, slice);
-}
-
 static GArray *cut_slices(const struct history *history)
 {
     GArray *slices = ARRAY_NEW(struct slice);
-    uint32_t runs = history_run_count(history);
-    uint32_t step = MAX(STARTS_IN_SLICE, runs / MOST_SLICES + 1);
-    uint32_t next_run = step;
-    for (int64_t start = history->window.start; start < history->window.end;) {
-        while (next_run < runs && history_run(history, next_run)->start <= start)
-            next_run += step;
-        int64_t end =
-            MIN(history->window.end, history_site_end(history, history_site_at(history, start)));
-        if (next_run < runs)
-            end = MIN(end, history_run(history, next_run)->start);
-        add_slice(slices, start, end);
-        start = end;
+    g_autoptr(GArray) periods = slicing_cut(history, history->window);
+    ARRAY_FOREACH (const struct period, period, periods) {
+        struct slice slice = {*period,
+                              ARRAY_NEW(struct stretch),
+                              ARRAY_NEW(struct share_of_wait),
+                              ARRAY_NEW(struct waiting_hour),
+                              ARRAY_NEW(struct capacity_hour),
+                              {0}};
+        g_array_append_val(slices, slice);
     }
     return slices;
 }
@@ -266,11 +250,7 @@ struct tally *tally_create(const struct history *history, const struct tally_opt
                                        cohort_job(history, history_cohort(history, c)));
 
     g_autoptr(GArray) slices = cut_slices(history);
-    GThreadPool *workers =
-        g_thread_pool_new(run_slice, tally, CLAMP(options->threads, 1, MOST_SLICES), TRUE, NULL);
-    ARRAY_FOREACH (struct slice, slice, slices)
-        g_thread_pool_push(workers, slice, NULL);
-    g_thread_pool_free(workers, FALSE, TRUE);
+    slicing_run(slices, run_slice, tally, options->threads);
     merge_slices(tally, slices);
     return tally;
 }
