@@ -56,6 +56,7 @@ target_link_libraries(swhy PRIVATE swhy_core)
 
 include(cmake/packaging.cmake)
 
+add_subdirectory(tests/bench)
 if(SWHY_FUZZ)
   add_subdirectory(tests/fuzz)
 endif()
