@@ -85,8 +85,8 @@ void sweep_init(struct sweep *sweep, const struct history *history, int64_t time
                 struct replay_settings settings, struct observer observer)
 {
     const struct site *site = history_site_at(history, time);
-    /* A verdict looks back no further than a cycle's allowance, and the pass before that. */
-    int64_t from = MAX(0, time - cycle_allowance(site->cluster) - 1);
+    /* A verdict looks back no further than two cycles' allowance, and the pass before that. */
+    int64_t from = MAX(0, time - 2 * cycle_allowance(site->cluster) - 1);
     from = passes_around(history, from).start;
     from = MAX(from, MAX(history->window.start, site->since));
     *sweep = (struct sweep){replay_create(history, MIN(from, time), settings),
