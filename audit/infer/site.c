@@ -260,6 +260,18 @@ static void build_site(struct history *history, struct site *site, int64_t until
     }
 }
 
+/* A replay holds one set of preemption rules, so a change to them begins a new site. */
+static int64_t next_preemption_change(const struct history *history, const struct site *site)
+{
+    ARRAY_FOREACH (const struct policy_change, change, history->records->changes)
+        if (site->cluster->preempt_type == PREEMPT_BY_QOS && change->kind == CHANGE_SET &&
+            (change->field == POLICY_PREEMPT || change->field == POLICY_PREEMPT_MODE) &&
+            change->time > MAX(site->since, history->window.start) &&
+            change->time < history->window.end)
+            return change->time;
+    return NEVER;
+}
+
 void sites_build(struct history *history, const GPtrArray *clusters)
 {
     for (guint i = 0; i < MAX(clusters->len, 1); i++) {
@@ -271,8 +283,13 @@ void sites_build(struct history *history, const GPtrArray *clusters)
             site.cluster->node_count && site.cluster->partition_count &&
             !(site.cluster->gaps & (CLUSTER_GAP_NODE_SIZES | CLUSTER_GAP_PARTITIONS)) &&
             !(history->records->gaps & GAP_OTHER_JOBS);
-        build_site(history, &site, next ? next->since : NEVER);
-        g_array_append_val(history->sites, site);
+        int64_t end = next ? next->since : NEVER;
+        do {
+            struct site built = site;
+            site.since = MIN(end, next_preemption_change(history, &site));
+            build_site(history, &built, site.since);
+            g_array_append_val(history->sites, built);
+        } while (site.since < end);
     }
 }
 
