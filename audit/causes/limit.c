@@ -17,6 +17,8 @@ bool cause_limit(struct trial *trial)
 {
     const struct gate *gate = gate_of(trial->replay, trial->entry);
     trial_doubt(trial, gate->estimated);
+    if (gate->until > trial->replay->now)
+        trial->until = MIN(trial->until, gate->until);
     if (!gate->limit)
         return false;
     trial_blame_check(trial, gate->limit, gate_in_use(trial->replay, gate->limit));

@@ -28,6 +28,7 @@ static void judge_again(struct sweep *sweep, struct waiter *waiter)
         standing_of(waiter)->could_start_since = NEVER;
     }
     struct standing *standing = standing_of(waiter);
+    waiter->alarm = waiter->rebind_at;
     struct trial trial = judge_waiter(replay, waiter, &standing->could_start_since);
     replay_set_alarm(replay, waiter, trial.until);
     if (!first && trial.entry == standing->entry &&

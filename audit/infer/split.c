@@ -180,7 +180,7 @@ static bool even_share_fits(struct splitter *splitter)
     for (int i = 0; i < splitter->count; i++) {
         const struct share *share = &splitter->shares[i];
         stakes_make_room(&splitter->stakes, splitter->site, share->node, cpus,
-                         cpus * memory_per_cpu(splitter));
+                         cpus * memory_per_cpu(splitter), true);
         if (free_on(splitter, share, RESOURCE_CPU) < cpus &&
             !(splitter->run->flags & RUN_SHARES_CORES))
             return false;
@@ -262,13 +262,13 @@ static bool share_cpus_freely(struct splitter *splitter)
         int node = splitter->shares[i].node;
         beside_estimates |= splitter->stakes.on_node[node] != NULL;
         stakes_make_room(&splitter->stakes, splitter->site, node, splitter->least,
-                         splitter->least * per_cpu);
+                         splitter->least * per_cpu, true);
     }
     int64_t room = measure_caps(splitter);
     for (int i = 0; i < splitter->count && room < total && beside_estimates; i++) {
         int64_t cpus = MIN(splitter->shares[i].cap + total - room, splitter->shares[i].ceiling);
         stakes_make_room(&splitter->stakes, splitter->site, splitter->shares[i].node, cpus,
-                         cpus * per_cpu);
+                         cpus * per_cpu, false);
         room = measure_caps(splitter);
     }
     /* What the estimates around it leave is too little, so some of them are wrong. */
@@ -449,7 +449,8 @@ static void test_fit(struct splitter *splitter, uint32_t number)
         const struct share *share = &splitter->shares[i];
         if (splitter->stakes.on_node[share->node])
             stakes_make_room(&splitter->stakes, splitter->site, share->node,
-                             share->amount[RESOURCE_CPU], share->amount[RESOURCE_MEM]);
+                             share->amount[RESOURCE_CPU], share->amount[RESOURCE_MEM],
+                             !(splitter->run->flags & RUN_SPLIT_ESTIMATED));
         enum audit_fault fault = splitter->site->described ? fault_on(splitter, share) : FAULT_NONE;
         if (fault)
             self_audit_fail(splitter->history,

@@ -189,8 +189,9 @@ static void vacate(struct move move, int node, int64_t cpus, int64_t memory,
 }
 
 void stakes_make_room(struct stakes *stakes, const struct site *site, int node, int64_t cpus,
-                      int64_t memory)
+                      int64_t memory, bool must)
 {
     for (enum effort effort = 0; effort < EFFORTS; effort++)
-        vacate((struct move){stakes, site, effort}, node, cpus, memory, NULL);
+        if (effort != EFFORT_CHAINED || must)
+            vacate((struct move){stakes, site, effort}, node, cpus, memory, NULL);
 }

@@ -31,8 +31,9 @@ void stakes_close(struct stakes *stakes, uint32_t run);
 /* Notes that the node has become fuller. */
 void stakes_note(struct stakes *stakes, const struct site *site, int node);
 
-/* Tries to leave at least so much free on the node. */
+/* Tries to leave at least so much free on the node; harder if a recorded start `must` have had it.
+ */
 void stakes_make_room(struct stakes *stakes, const struct site *site, int node, int64_t cpus,
-                      int64_t memory);
+                      int64_t memory, bool must);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "audit/replay/layout.h"
 #include "audit/replay/plan.h"
+#include "audit/replay/room_times.h"
 
 /* An advance reservation that the job must keep clear of. */
 struct barrier {
@@ -18,14 +19,16 @@ struct forecast_question {
     const GArray *barriers;
     int32_t rank;          /* bookings up to this rank stand in its way */
     struct period horizon; /* in which it has to start */
+    bool again; /* it is the last question, and nothing but bookings has been added since */
 };
 
 struct forecast {
     const struct occupancy *occupancy;
     const struct plan *plan;
     int64_t now;
-    const struct shape *shape; /* for which `room_at` is worked out */
-    uint32_t *room_at, *ready_at;
+    struct room_times room_times;
+    uint32_t *ready_at; /* for each node of the span, a time before which the job cannot have it */
+    uint32_t *scratch;
     GArray *candidates, *chosen;
     GArray *nodes; /* int: the answer */
 };
@@ -34,7 +37,7 @@ void forecast_init(struct forecast *forecast, const struct occupancy *occupancy,
                    const struct plan *plan);
 void forecast_clear(struct forecast *forecast);
 
-/* Call whenever the occupancy or the time has changed. */
+/* Call whenever the time has changed. */
 void forecast_reset(struct forecast *forecast, int64_t now);
 
 /* The start, with the nodes in forecast.nodes; NEVER if there is none within the horizon. */

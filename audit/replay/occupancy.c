@@ -28,6 +28,7 @@ void occupancy_init(struct occupancy *occupancy, const struct history *history, 
         .node_count = count,
         .tracks_users = users_can_own_nodes(history, site),
         .empty_at = g_new0(uint32_t, count),
+        .changed_in = g_new0(uint32_t, count),
         .present = g_new(int, site->kind_count),
     };
     views_init(&occupancy->views, history, site, time);
@@ -48,15 +49,31 @@ void occupancy_clear(struct occupancy *occupancy)
     views_clear(&occupancy->views);
     g_free(occupancy->nodes);
     g_free(occupancy->empty_at);
+    g_free(occupancy->changed_in);
     g_free(occupancy->present);
 }
 
-static void update_empty_at(struct occupancy *occupancy, int node)
+static void note_change(struct occupancy *occupancy, int node)
 {
     const struct node_state *state = &occupancy->nodes[node];
+    occupancy->changed_in[node] = ++occupancy->changes;
     occupancy->empty_at[node] = !status_in_service(state->status) ? UNLIMITED
                                 : state->tenant_count ? state->tenants[state->tenant_count - 1].due
                                                       : 0;
+}
+
+static void count_doubt(struct node_state *state, const struct tenant *tenant, int sign)
+{
+    const struct piece *piece = tenant->piece;
+    bool runaway = tenant->flags & RUN_RUNAWAY;
+    int32_t cpus = runaway ? piece->cpus : MIN(piece->doubt, piece->cpus);
+    state->estimates += sign;
+    state->doubt[RESOURCE_CPU] += sign * cpus;
+    state->doubt[RESOURCE_GPU] += sign * (runaway ? piece->gpus : MAX(0, piece->gpus - 1));
+    if (runaway)
+        state->doubt[RESOURCE_MEM] += sign * piece->memory;
+    else if (tenant->flags & RUN_MEMORY_PER_CPU && piece->cpus)
+        state->doubt[RESOURCE_MEM] += sign * cpus * (piece->memory / piece->cpus);
 }
 
 static void count_tenant(struct occupancy *occupancy, int node, const struct tenant *tenant,
@@ -70,7 +87,7 @@ static void count_tenant(struct occupancy *occupancy, int node, const struct ten
     else
         state->unused += sign * tenant->piece->unused;
     if (tenant->flags & (RUN_SPLIT_ESTIMATED | RUN_RUNAWAY))
-        state->estimates += sign;
+        count_doubt(state, tenant, sign);
 }
 
 void occupancy_add(struct occupancy *occupancy, int node, const struct tenant *tenant)
@@ -85,7 +102,7 @@ void occupancy_add(struct occupancy *occupancy, int node, const struct tenant *t
         state->tenants[at] = state->tenants[at - 1];
     state->tenants[at] = *tenant;
     count_tenant(occupancy, node, tenant, 1);
-    update_empty_at(occupancy, node);
+    note_change(occupancy, node);
 }
 
 static struct tenant *find_tenant(const struct node_state *state, uint32_t run)
@@ -105,7 +122,7 @@ void occupancy_remove(struct occupancy *occupancy, int node, uint32_t run)
     count_tenant(occupancy, node, tenant, -1);
     for (state->tenant_count--; tenant < state->tenants + state->tenant_count; tenant++)
         tenant[0] = tenant[1];
-    update_empty_at(occupancy, node);
+    note_change(occupancy, node);
 }
 
 void occupancy_pause(struct occupancy *occupancy, int node, uint32_t run, bool pause)
@@ -116,6 +133,7 @@ void occupancy_pause(struct occupancy *occupancy, int node, uint32_t run, bool p
     count_tenant(occupancy, node, tenant, -1);
     tenant->pauses = (uint8_t)(tenant->pauses + (pause ? 1 : -1));
     count_tenant(occupancy, node, tenant, 1);
+    note_change(occupancy, node);
 }
 
 void occupancy_outage(struct occupancy *occupancy, int node, enum node_status status, int sign)
@@ -128,7 +146,7 @@ void occupancy_outage(struct occupancy *occupancy, int node, enum node_status st
     while (state->status != NODE_UP && !state->reasons[state->status])
         state->status--;
     *present += state->status < NODE_FUTURE;
-    update_empty_at(occupancy, node);
+    note_change(occupancy, node);
 }
 
 void room_of_kind(const struct site *site, int kind, struct room *room)
@@ -194,25 +212,10 @@ void occupancy_room(const struct occupancy *occupancy, int node, int view, int g
 
 void occupancy_add_doubt(const struct occupancy *occupancy, int node, struct room *room)
 {
-    const struct node_state *state = &occupancy->nodes[node];
     const int32_t *size = occupancy_kind(occupancy, node)->size;
-    int64_t more[RESOURCES] = {0};
-    for (int i = 0; i < state->tenant_count; i++) {
-        const struct tenant *tenant = &state->tenants[i];
-        const struct piece *piece = tenant->piece;
-        if (tenant->flags & RUN_RUNAWAY) {
-            more[RESOURCE_CPU] += piece->cpus;
-            more[RESOURCE_MEM] += piece->memory;
-            more[RESOURCE_GPU] += piece->gpus;
-        } else if (tenant->flags & RUN_SPLIT_ESTIMATED) {
-            more[RESOURCE_CPU] += piece->doubt;
-            more[RESOURCE_GPU] += MAX(0, piece->gpus - 1);
-            if (tenant->flags & RUN_MEMORY_PER_CPU && piece->cpus)
-                more[RESOURCE_MEM] += (int64_t)piece->doubt * (piece->memory / piece->cpus);
-        }
-    }
     for (int r = 0; r < RESOURCES; r++)
-        room->free[r] = (int32_t)MIN(size[r], room->free[r] + more[r]);
+        room->free[r] =
+            (int32_t)MIN(size[r], (int64_t)room->free[r] + occupancy->nodes[node].doubt[r]);
 }
 
 text_id occupancy_user_of(const struct occupancy *occupancy, const struct bid *bid)

@@ -33,6 +33,7 @@ struct node_state {
     struct tenant *tenants; /* soonest due first */
     int32_t tenant_count, tenant_capacity;
     int32_t unused;                 /* CPUs that jobs take only because they come with a core */
+    int32_t doubt[RESOURCES];       /* by how much less its estimated tenants might hold */
     int32_t estimates;              /* tenants whose share is an estimate */
     uint8_t status;                 /* enum node_status */
     uint8_t reasons[NODE_STATUSES]; /* how many open outages give each status */
@@ -45,8 +46,10 @@ struct occupancy {
     struct node_state *nodes;
     int node_count;
     bool tracks_users;
-    uint32_t *empty_at; /* for each node in service, when its last job is due; else UNLIMITED */
-    int *present;       /* for each kind, the nodes that are part of the cluster */
+    uint32_t *empty_at;   /* for each node in service, when its last job is due; else UNLIMITED */
+    uint32_t *changed_in; /* for each node, the count of changes at its last one */
+    uint32_t changes;
+    int *present; /* for each kind, the nodes that are part of the cluster */
 };
 
 /* Every node is empty and up. */

@@ -7,7 +7,10 @@ void plan_init(struct plan *plan, int node_count)
                           g_array_new(FALSE, FALSE, sizeof(struct link)),
                           g_array_new(FALSE, FALSE, sizeof(int)),
                           g_array_new(FALSE, FALSE, sizeof(int)),
-                          g_new0(int32_t, node_count)};
+                          g_new0(int32_t, node_count),
+                          g_new0(uint32_t, node_count),
+                          g_new0(uint32_t, node_count),
+                          0};
     g_array_set_size(plan->links, 1);
 }
 
@@ -18,15 +21,33 @@ void plan_clear(struct plan *plan)
     g_array_unref(plan->nodes);
     g_array_unref(plan->booked);
     g_free(plan->chain_of);
+    g_free(plan->solid_from);
+    g_free(plan->solid_until);
 }
 
 void plan_restart(struct plan *plan, int64_t time)
 {
     ARRAY_FOREACH (const int, node, plan->booked)
-        plan->chain_of[*node] = 0;
+        plan->chain_of[*node] = (int32_t)(plan->solid_until[*node] = 0);
+    plan->solid_for = 0;
     plan->made_at = time;
     plan->bookings->len = plan->nodes->len = plan->booked->len = 0;
     plan->links->len = 1;
+}
+
+static void add_solid(struct plan *plan, int node, uint32_t from, uint32_t until)
+{
+    bool first = !plan->solid_until[node];
+    if (!first && (from > plan->solid_until[node] || until < plan->solid_from[node]))
+        return;
+    plan->solid_from[node] = first ? from : MIN(from, plan->solid_from[node]);
+    plan->solid_until[node] = MAX(until, plan->solid_until[node]);
+}
+
+void plan_cancel(struct plan *plan, struct booking *booking)
+{
+    booking->rank = NULL;
+    plan->solid_for = LAST_RANK;
 }
 
 void plan_book(struct plan *plan, struct booking booking, const int *nodes, int count)
@@ -40,6 +61,8 @@ void plan_book(struct plan *plan, struct booking booking, const int *nodes, int 
     g_array_set_size(plan->booked, booked + (guint)count);
     for (int i = 0; i < count; i++) {
         int32_t *chain = &plan->chain_of[nodes[i]];
+        add_solid(plan, nodes[i], (uint32_t)booking.period.start,
+                  (uint32_t)MIN(booking.period.end, UNSET));
         if (!*chain)
             g_array_index(plan->booked, int, booked++) = nodes[i];
         if (*chain != link.previous) {
@@ -49,6 +72,7 @@ void plan_book(struct plan *plan, struct booking booking, const int *nodes, int 
         *chain = (int32_t)plan->links->len - 1;
     }
     plan->booked->len = booked;
+    plan->solid_for = MAX(plan->solid_for, *booking.rank);
 }
 
 /* Declares `booking`, each standing one of a chain in turn. */

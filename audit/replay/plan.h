@@ -26,6 +26,9 @@ struct plan {
     GArray *nodes;     /* int */
     GArray *booked;    /* int: each node with a chain, once */
     int32_t *chain_of; /* for each node */
+    /* For each node, a period that is booked throughout, for jobs of `solid_for` rank or later. */
+    uint32_t *solid_from, *solid_until;
+    int32_t solid_for;
 };
 
 /* On one node, the first in the queue whose booking shuts out jobs of this range of lengths. */
@@ -44,6 +47,9 @@ void plan_restart(struct plan *plan, int64_t time);
 
 /* Adds a booking of `count` nodes. Its fields for the nodes are filled in. */
 void plan_book(struct plan *plan, struct booking booking, const int *nodes, int count);
+
+/* Takes a booking out, because its holder has left. */
+void plan_cancel(struct plan *plan, struct booking *booking);
 
 /* Steps through a chain's holds, from the longest jobs to the shortest. */
 bool plan_next_hold(const struct plan *plan, int32_t chain, struct hold *hold);

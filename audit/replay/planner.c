@@ -183,9 +183,10 @@ static void plan_entry(struct planner *planner, struct entry *entry, bool in_pas
     ask(planner, entry, &question);
     int64_t copies = entry_turns(replay, entry);
     for (int64_t copy = 0; copy < copies && may_attempt(planner, entry, in_pass); copy++) {
+        question.again = copy > 0;
         int64_t start = forecast_start(&planner->forecast, &question);
         planner->attempts[entry->bid.partition]++;
-        island->work += entry->shape->domain->node_count;
+        island->work += replay->site->total_nodes;
         if (start == NEVER)
             break;
         struct period period = {start - start % grain,

@@ -2,7 +2,10 @@
 
 #include "audit/replay/vector.h"
 
-enum { FIRST_CAPACITY = 16, FIRST_UNKNOWN = -2, NOT_SEEN = -3 };
+/* Columns are filled up to a multiple of this with lanes that nothing suits. */
+enum { VECTOR = 16 };
+
+enum { FIRST_UNKNOWN = -2, NOT_SEEN = -3 };
 
 struct pool *pool_create(uint64_t *kinds, int32_t *withheld, int view)
 {
@@ -46,9 +49,7 @@ struct offer lane_offer(const struct lane *lane, const struct room *room)
     room = less_withheld(lane->pool, room, &spare);
     if (!shape->is_plain)
         return shape_offer(shape, room);
-    bool suits = room->free[RESOURCE_CPU] >= shape->least[RESOURCE_CPU] &&
-                 room->free[RESOURCE_MEM] >= shape->least[RESOURCE_MEM] &&
-                 room->free[RESOURCE_GPU] >= shape->least[RESOURCE_GPU] && !room->owned &&
+    bool suits = shape_may_suit(shape, room) && !room->owned &&
                  !(shape->whole && shape->whole & ~room_whole(shape->site, room));
     return (struct offer){suits ? shape->request.min_cpus : 0, 0};
 }
@@ -73,14 +74,27 @@ static void take_totals(struct pool *pool, const struct site *site,
                 pool->totals[trust][r] += vacancies->sums[k][trust][r];
 }
 
+static int padded(int lanes)
+{
+    return (lanes + VECTOR - 1) & -VECTOR;
+}
+
+static void blank_lane(struct pool *pool, int index)
+{
+    for (int column = 0; column < COLUMNS; column++)
+        pool->columns[column][index] = column == COLUMN_LEAST ? INT32_MAX : 0;
+}
+
 static void make_room_for_lane(struct pool *pool)
 {
     if (pool->count < pool->capacity)
         return;
-    pool->capacity = MAX(FIRST_CAPACITY, 2 * pool->capacity);
+    pool->capacity = MAX(VECTOR, 2 * pool->capacity);
     pool->lanes = g_renew(struct lane *, pool->lanes, pool->capacity);
     for (int column = 0; column < COLUMNS; column++)
         pool->columns[column] = g_renew(int32_t, pool->columns[column], pool->capacity);
+    for (int index = pool->count; index < pool->capacity; index++)
+        blank_lane(pool, index);
 }
 
 void pool_join(struct pool *pool, struct lane *lane, const struct vacancies *vacancies,
@@ -111,11 +125,10 @@ void pool_join(struct pool *pool, struct lane *lane, const struct vacancies *vac
     if (!shape->is_plain)
         g_ptr_array_add(pool->odd, lane);
 
-    const struct bucket *buckets = ARRAY_DATA(vacancies->buckets, struct bucket);
-    for (guint i = vacancies->buckets->len;
-         i-- > 0 && buckets[i].vacancy.room.free[RESOURCE_CPU] >= shape->request.min_cpus;)
-        cells[COLUMN_COUNT + buckets[i].vacancy.trust] +=
-            buckets[i].nodes * lane_weight(lane, &buckets[i].vacancy.room);
+    ARRAY_FOREACH (const struct bucket, bucket, vacancies->buckets.list)
+        if (shape_may_suit(shape, &bucket->vacancy.room))
+            cells[COLUMN_COUNT + bucket->vacancy.trust] +=
+                bucket->nodes * lane_weight(lane, &bucket->vacancy.room);
     for (int column = 0; column < COLUMNS; column++)
         *lane_cell(lane, column) = cells[column];
 }
@@ -129,6 +142,7 @@ void pool_leave(struct lane *lane)
         g_ptr_array_remove_fast(pool->odd, lane);
     for (int column = 0; column < COLUMNS; column++)
         *lane_cell(lane, column) = pool->columns[column][last];
+    blank_lane(pool, last);
     pool->lanes[lane->index] = pool->lanes[last];
     pool->lanes[last]->index = lane->index;
     lane->pool = NULL;
@@ -178,7 +192,7 @@ static inline int32_t suits(int32_t *const columns[COLUMNS], int i, struct probe
 VECTORISED static void count_plain(int32_t *const columns[COLUMNS], int lanes, struct probe probe,
                                    int32_t *restrict counts, int32_t nodes)
 {
-    for (int i = 0; i < lanes; i++)
+    for (int i = 0; i < padded(lanes); i++)
         counts[i] += nodes & suits(columns, i, probe);
 }
 
@@ -222,7 +236,7 @@ VECTORISED static void count_plain_held(int32_t *const columns[COLUMNS], int lan
                                         int32_t *restrict held, int32_t *restrict first,
                                         int32_t *restrict first_weight)
 {
-    for (int i = 0; i < lanes; i++)
+    for (int i = 0; i < padded(lanes); i++)
         add_held(&held[i], &first[i], &first_weight[i], hold.rank,
                  nodes & suits(columns, i, probe) & is_held(columns, i, hold));
 }
@@ -277,7 +291,7 @@ VECTORISED static int32_t find_news(int32_t *const columns[COLUMNS], int lanes,
                                     int32_t *restrict seen_first, int32_t *restrict news)
 {
     int32_t any = 0;
-    for (int i = 0; i < lanes; i++) {
+    for (int i = 0; i < padded(lanes); i++) {
         int32_t quorum = columns[COLUMN_QUORUM][i];
         int32_t sure = columns[COLUMN_COUNT + TRUST_SURE][i];
         int32_t out = columns[COLUMN_COUNT + TRUST_OUT][i];

@@ -47,13 +47,20 @@ static int64_t next_arrival(const struct replay *replay)
                : NEVER;
 }
 
-void replay_set_alarm(struct replay *replay, struct waiter *waiter, int64_t time)
+/* Most alarms are called off before the next pass, so later ones enter the heap only then. */
+static void queue_alarm(struct replay *replay, struct waiter *waiter)
 {
-    if (time >= waiter->alarm || time >= cohort_end(replay->history, waiter->cohort) ||
+    if (waiter->alarm >= replay->next_pass || waiter->alarm == waiter->alarm_in_heap ||
         waiter->is_probe)
         return;
-    waiter->alarm = time;
-    timed_push(replay->alarms, time, waiter->number);
+    waiter->alarm_in_heap = waiter->alarm;
+    timed_push(replay->alarms, waiter->alarm, waiter->number);
+}
+
+void replay_set_alarm(struct replay *replay, struct waiter *waiter, int64_t time)
+{
+    waiter->alarm = MIN(waiter->alarm, time);
+    queue_alarm(replay, waiter);
 }
 
 static void ring_alarms(struct replay *replay)
@@ -119,7 +126,7 @@ static void forget_last_step(struct replay *replay)
 void replay_step(struct replay *replay, int64_t time)
 {
     forget_last_step(replay);
-    /* Passes over an empty queue are skipped. The last of them left an empty plan. */
+    /* Passes are skipped while nothing waits. The last of them left an empty plan. */
     if (replay->next_pass && replay->next_pass < time) {
         restart_plan(replay, passes_around(replay->history, time - 1).start);
         planner_pass(replay->planner);
@@ -128,6 +135,8 @@ void replay_step(struct replay *replay, int64_t time)
     replay->now = time;
     if (pass)
         restart_plan(replay, time);
+    for (guint i = 0; pass && i < replay->waiters->len; i++)
+        queue_alarm(replay, g_ptr_array_index(replay->waiters, i));
     apply_node_events(replay);
     apply_queue_events(replay);
     if (pass)
@@ -145,7 +154,7 @@ int64_t replay_next_time(struct replay *replay)
         next_arrival(replay),
         timed_at(history->departures, replay->next_departure),
         timed_at(replay->alarms, 0),
-        replay->queue->len ? replay->next_pass : NEVER,
+        replay->waiters->len ? replay->next_pass : NEVER,
     };
     int64_t next = NEVER;
     for (size_t i = 0; i < G_N_ELEMENTS(times); i++)

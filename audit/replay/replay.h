@@ -54,7 +54,7 @@ struct waiter {
     bool is_probe; /* only a question: it books nothing and takes no one's turn */
     bool marked;
     int64_t rebind_at;
-    int64_t alarm;
+    int64_t alarm, alarm_in_heap;
     int position; /* in replay.waiters */
     void *notes;  /* for whoever drives the replay */
     int entry_count;
@@ -94,7 +94,7 @@ struct replay {
     int64_t priorities_at; /* when they were last worked out */
     GPtrArray *newcomers;  /* struct entry *: joined the queue in this step */
     struct planner *planner;
-    GArray *alarms; /* a heap of struct timed: cohorts */
+    GArray *alarms; /* a heap of struct timed: the cohorts with one before the next pass */
 
     /* What the last step brought. */
     GPtrArray *marked;  /* struct waiter * */

@@ -295,4 +295,6 @@ void shape_init(struct shape *shape, const struct occupancy *occupancy,
                         request->exclusive == EXCLUSIVE_MCS ||
                         request->exclusive == EXCLUSIVE_TOPO || shape->partition->exclusive_topo;
     survey_kinds(shape);
+    for (int r = 0; r < RESOURCES && !shape->is_plain; r++)
+        shape->least[r] = r == RESOURCE_CPU ? request->min_cpus : 0;
 }

@@ -38,7 +38,7 @@ struct shape {
 
     bool is_flexible; /* offers must add up to request.cpus; otherwise nodes are only counted */
     bool is_plain;    /* a node suits it exactly when `least` and `whole` are free */
-    int32_t least[RESOURCES];
+    int32_t least[RESOURCES]; /* for other shapes, only a floor */
     bool uses_counters;
     bool needs_placing; /* counting suitable nodes and their CPUs is not enough */
     bool estimated;
@@ -68,6 +68,14 @@ static inline int32_t shape_weight(const struct shape *shape, struct offer offer
 static inline int32_t shape_quorum(const struct shape *shape)
 {
     return shape->is_flexible ? shape->request.cpus : shape->request.min_nodes;
+}
+
+/* A quick test that rules out most rooms. For a plain shape only `whole` remains. */
+static inline bool shape_may_suit(const struct shape *shape, const struct room *room)
+{
+    return (room->free[RESOURCE_CPU] >= shape->least[RESOURCE_CPU]) &
+           (room->free[RESOURCE_MEM] >= shape->least[RESOURCE_MEM]) &
+           (room->free[RESOURCE_GPU] >= shape->least[RESOURCE_GPU]);
 }
 
 static inline int room_whole(const struct site *site, const struct room *room)

@@ -184,7 +184,7 @@ void supply_recount_lane_held(struct supply *supply, struct lane *lane)
         return;
     list_held(supply, lane->pool->view);
     ARRAY_FOREACH (const struct batch, batch, view_numbered(supply, lane->pool->view)->held)
-        if (batch->vacancy.room.free[RESOURCE_CPU] >= lane->shape->request.min_cpus)
+        if (shape_may_suit(lane->shape, &batch->vacancy.room))
             lane_count_held(lane, &batch->vacancy.room,
                             plan_first_holder(&supply->plan, batch->chain, lane->shape->seconds),
                             batch->nodes);
@@ -234,6 +234,7 @@ void supply_restart_plan(struct supply *supply, int64_t time)
 
 void supply_recount_held(struct supply *supply)
 {
+    supply->plan.solid_for = LAST_RANK;
     forget_held(supply);
     count_holds(supply, ARRAY_DATA(supply->plan.booked, int), supply->plan.booked->len, 1);
 }
@@ -252,7 +253,7 @@ void supply_cancel_bookings(struct supply *supply, const int32_t *rank)
         if (booking->rank != rank)
             continue;
         count_holds(supply, nodes, booking->node_count, -1);
-        booking->rank = NULL;
+        plan_cancel(&supply->plan, booking);
         count_holds(supply, nodes, booking->node_count, 1);
     }
 }

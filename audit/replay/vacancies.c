@@ -24,10 +24,10 @@ int vacancies_of_node(const struct occupancy *occupancy, int node, int view, str
 void vacancies_init(struct vacancies *vacancies, const struct occupancy *occupancy, int view)
 {
     *vacancies = (struct vacancies){
-        g_array_new(FALSE, FALSE, sizeof(struct bucket)),
-        g_malloc0_n((gsize)occupancy->site->kind_count, sizeof *vacancies->sums),
-        bitset_new(occupancy->node_count),
+        .sums = g_malloc0_n((gsize)occupancy->site->kind_count, sizeof *vacancies->sums),
+        .with_cpus = bitset_new(occupancy->node_count),
     };
+    buckets_init(&vacancies->buckets, occupancy->node_count);
     for (int node = 0; node < occupancy->node_count; node++) {
         struct vacancy found[2];
         int count = vacancies_of_node(occupancy, node, view, found);
@@ -39,17 +39,9 @@ void vacancies_init(struct vacancies *vacancies, const struct occupancy *occupan
 
 void vacancies_clear(struct vacancies *vacancies)
 {
-    g_array_unref(vacancies->buckets);
+    buckets_clear(&vacancies->buckets);
     g_free(vacancies->sums);
     g_free(vacancies->with_cpus);
-}
-
-static int compare(const struct vacancy *a, const struct vacancy *b)
-{
-    for (int r = 0; r < RESOURCES; r++)
-        if (a->room.free[r] != b->room.free[r])
-            return COMPARE(a->room.free[r], b->room.free[r]);
-    return memcmp(a, b, sizeof *a);
 }
 
 void vacancies_add(struct vacancies *vacancies, const struct vacancy *vacancy, int32_t nodes)
@@ -59,23 +51,7 @@ void vacancies_add(struct vacancies *vacancies, const struct vacancy *vacancy, i
         sums[slot] += (int64_t)nodes * vacancy->room.free[slot];
     if (!vacancy->room.free[RESOURCE_CPU])
         return;
-
-    struct bucket *buckets = ARRAY_DATA(vacancies->buckets, struct bucket);
-    guint low = 0;
-    for (guint high = vacancies->buckets->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        int order = compare(&buckets[middle].vacancy, vacancy);
-        if (order == 0) {
-            buckets[middle].nodes += nodes;
-            if (!buckets[middle].nodes)
-                g_array_remove_index(vacancies->buckets, middle);
-            return;
-        }
-        if (order < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    struct bucket bucket = {*vacancy, nodes};
-    g_array_insert_val(vacancies->buckets, low, bucket);
+    int32_t bucket = buckets_add(&vacancies->buckets, vacancy, nodes);
+    if (vacancies->changed && vacancy->idle)
+        g_array_append_val(vacancies->changed, bucket);
 }

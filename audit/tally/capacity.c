@@ -4,7 +4,7 @@
 
 #define WHOLE_NODE INT32_MAX
 
-void capacity_init(struct capacity *capacity, const struct replay *replay)
+void capacity_init(struct capacity *capacity, struct replay *replay)
 {
     *capacity = (struct capacity){
         .replay = replay,
@@ -23,26 +23,53 @@ void capacity_clear(struct capacity *capacity)
     g_free(capacity->withheld);
 }
 
-void capacity_follow(struct capacity *capacity, struct waiter *waiter,
-                     const struct standing *standing, int sign)
+static void count_wants(struct capacity *capacity, const struct entry *wants, int sign)
 {
-    if (claims_admit(standing) && sign > 0)
-        claims_add(&capacity->claims, waiter, standing);
-    else if (claims_admit(standing))
-        claims_remove(&capacity->claims, waiter, standing);
-    if (standing->verdict.ruling.cause != CAUSE_RESOURCES)
-        return;
+    const struct waiter *waiter = wants->waiter;
     capacity->wanting += sign;
-    for (int i = 0; i < waiter->entry_count; i++) {
-        const struct entry *entry = &waiter->entries[i];
+    for (const struct entry *entry = waiter->entries; entry < waiter->entries + waiter->entry_count;
+         entry++) {
         struct pool *pool = entry->home;
-        if (!pool || entry->bid.as_submitted != standing->entry->bid.as_submitted)
+        if (!pool || entry->bid.as_submitted != wants->bid.as_submitted)
             continue;
         pool->wanting += sign;
         if (pool->wanting == (sign > 0))
             BITSET_FOREACH (k, pool->kinds, capacity->replay->site->kind_count)
                 capacity->wanted[k] += sign;
     }
+}
+
+static void set_wants(struct capacity *capacity, struct capacity_seat *seat,
+                      const struct entry *wants)
+{
+    if (seat->wants == wants)
+        return;
+    if (seat->wants)
+        count_wants(capacity, seat->wants, -1);
+    if (wants)
+        count_wants(capacity, wants, 1);
+    seat->wants = wants;
+}
+
+void capacity_enrol(struct capacity *capacity, struct capacity_seat *seat)
+{
+    seat->wants = NULL;
+    claims_enrol(&capacity->claims, &seat->claimant);
+}
+
+void capacity_follow(struct capacity *capacity, struct capacity_seat *seat,
+                     const struct waiter *waiter)
+{
+    const struct standing *standing = standing_of(waiter);
+    set_wants(capacity, seat,
+              standing->verdict.ruling.cause == CAUSE_RESOURCES ? standing->entry : NULL);
+    claims_follow(&capacity->claims, &seat->claimant, waiter);
+}
+
+void capacity_dismiss(struct capacity *capacity, struct capacity_seat *seat)
+{
+    set_wants(capacity, seat, NULL);
+    claims_dismiss(&capacity->claims, &seat->claimant);
 }
 
 static void find_reserved(struct capacity *capacity, int64_t time)
@@ -89,7 +116,7 @@ static void count_reserved_cores(struct capacity *capacity, int kind)
 {
     const struct replay *replay = capacity->replay;
     ARRAY_FOREACH (const struct bucket, bucket,
-                   supply_vacancies(&replay->supply, PLAIN_VIEW)->buckets) {
+                   supply_vacancies(&replay->supply, PLAIN_VIEW)->buckets.list) {
         const struct room *room = &bucket->vacancy.room;
         if (bucket->vacancy.idle && room->kind == kind)
             move(capacity, kind, room_is_stranded(replay->site, room), RESOURCE_CPU, CLASS_RESERVED,
@@ -121,7 +148,8 @@ static void place_excess(struct capacity *capacity, enum resource resource)
 void capacity_settle(struct capacity *capacity, int64_t time)
 {
     const struct replay *replay = capacity->replay;
-    if (time >= capacity->until)
+    bool reservations_change = time >= capacity->until;
+    if (reservations_change)
         find_reserved(capacity, time);
     if (!replay->site->described)
         return;
@@ -137,11 +165,11 @@ void capacity_settle(struct capacity *capacity, int64_t time)
         if (capacity->withheld[k] && capacity->withheld[k] != WHOLE_NODE)
             count_reserved_cores(capacity, k);
     }
-    claims_settle(&capacity->claims, capacity->withheld);
+    claims_settle(&capacity->claims, capacity->withheld, reservations_change);
     ARRAY_FOREACH (const struct claim, claim, capacity->claims.list)
         for (int r = 0; r < RESOURCES; r++)
-            move(capacity, claim->kind, claim->stranded, r,
-                 CLASS_CAUSE + standing_of(claim->waiter)->verdict.ruling.cause, claim->amounts[r]);
+            move(capacity, claim->kind, claim->stranded, r, CLASS_CAUSE + claim->claimant->cause,
+                 claim->amounts[r]);
     for (int r = 0; r < RESOURCES; r++)
         place_excess(capacity, r);
 }

@@ -7,7 +7,7 @@
 
 /* Where everything is at one moment. */
 struct capacity {
-    const struct replay *replay;
+    struct replay *replay;
     struct claims claims;
     int64_t (*now)[RESOURCES][CLASSES]; /* for each node group */
     int wanting;                        /* waiters that wait for resources */
@@ -16,12 +16,21 @@ struct capacity {
     int64_t until;                      /* a reservation then begins or ends */
 };
 
-void capacity_init(struct capacity *capacity, const struct replay *replay);
+void capacity_init(struct capacity *capacity, struct replay *replay);
 void capacity_clear(struct capacity *capacity);
 
-/* Tell it of each standing as it begins (`sign` 1) and as it ends (-1). */
-void capacity_follow(struct capacity *capacity, struct waiter *waiter,
-                     const struct standing *standing, int sign);
+/* A waiter's side of the ledger, kept by the caller from capacity_enrol() to capacity_dismiss(). */
+struct capacity_seat {
+    struct claimant claimant;
+    const struct entry *wants; /* the entry with which it waits for resources, or NULL */
+};
+
+void capacity_enrol(struct capacity *capacity, struct capacity_seat *seat);
+/* Call after capacity_enrol(), and whenever the waiter's standing or its number of tasks changes.
+ */
+void capacity_follow(struct capacity *capacity, struct capacity_seat *seat,
+                     const struct waiter *waiter);
+void capacity_dismiss(struct capacity *capacity, struct capacity_seat *seat);
 
 /* Fills capacity.now and the claims, for `time`. */
 void capacity_settle(struct capacity *capacity, int64_t time);

@@ -1,38 +1,64 @@
 /* Shares out what is idle among the waiting jobs that fit there, so that nothing counts twice.
- * The jobs nearest to starting claim first, so a limit is blamed only for what would otherwise
- * have been used. */
+ * At each backfill pass the jobs nearest to starting claim first, so a limit is blamed only for
+ * what would otherwise have been used. In between, a claim stands until its nodes or its job
+ * change. */
 #ifndef SWHY_CLAIMS_H
 #define SWHY_CLAIMS_H
 
 #include "audit/causes/sweep.h"
+#include "audit/tally/lots.h"
 
-/* What one waiter takes from one kind of node. */
+/* A waiter's side of it, kept by the caller from claims_enrol() to claims_dismiss(). */
+struct claimant {
+    const struct shape *shape; /* NULL while it may claim nothing */
+    int32_t seat;
+    int32_t claims;
+    int64_t wanted, got; /* in the weight of shape_quorum() */
+    uint8_t cause;
+    bool forfeits;              /* its claims are to be given up */
+    bool hungry;                /* it has not seen every lot */
+    uint64_t earned[RESOURCES]; /* the caller's: resource-seconds claimed */
+};
+
+/* What one waiter takes from one bucket of nodes. */
 struct claim {
-    struct waiter *waiter;
-    int kind;
+    struct claimant *claimant; /* NULL once it has left */
+    int32_t bucket;
+    int32_t kind;
     bool stranded; /* those nodes would otherwise count as that */
+    int64_t weight;
     int64_t amounts[RESOURCES];
 };
 
-struct claims {
-    const struct replay *replay;
-    GArray *claimants;
-    GArray *list; /* struct claim: the result */
-    /* What is still unclaimed, by groups of equal nodes. */
-    int32_t *free[RESOURCES], *nodes, *bucket;
-    int count, capacity;
+struct seat {
+    struct claimant *claimant;
+    int32_t least[RESOURCES]; /* that a node must have free to be of any use to it */
 };
 
-void claims_init(struct claims *claims, const struct replay *replay);
+struct claims {
+    struct replay *replay;
+    GArray *list; /* struct claim */
+    struct lots lots;
+    GArray *seats, *empty_seats;
+    uint64_t *unmet[CAUSES]; /* the seats of those that want more */
+    int seat_capacity;
+    GArray *stale; /* bool, for each bucket */
+    GArray *stale_buckets;
+    bool any_forfeits;
+    int64_t plan_made_at;
+};
+
+void claims_init(struct claims *claims, struct replay *replay);
 void claims_clear(struct claims *claims);
 
-/* Whether a waiter with this standing claims anything. */
-bool claims_admit(const struct standing *standing);
-void claims_add(struct claims *claims, struct waiter *waiter, const struct standing *standing);
-void claims_remove(struct claims *claims, const struct waiter *waiter,
-                   const struct standing *standing);
+void claims_enrol(struct claims *claims, struct claimant *claimant);
+void claims_dismiss(struct claims *claims, struct claimant *claimant);
 
-/* Fills claims.list. `withheld` gives, for each kind, the reserved CPUs of each node. */
-void claims_settle(struct claims *claims, const int32_t *withheld);
+/* Call whenever the waiter's standing, or its number of tasks, has changed. */
+void claims_follow(struct claims *claims, struct claimant *claimant, const struct waiter *waiter);
+
+/* Brings claims.list up to date. `withheld` gives, for each kind, the reserved CPUs of each node;
+ * `afresh` must be set if that has changed. */
+void claims_settle(struct claims *claims, const int32_t *withheld, bool afresh);
 
 #endif

@@ -1,25 +1,13 @@
 #include "audit/tally/slice.h"
 
 #include "audit/replay/vector.h"
+#include "audit/tally/account.h"
 #include "audit/tally/capacity.h"
 
-enum { SHARES_AT_FIRST = 4 };
-
-/* What is kept for a waiter that is shown. */
-struct account {
-    struct member_wait wait; /* of a member that has stayed so far */
-    int64_t counted_until;
-    uint64_t tasks;
-    uint64_t cpus, gpus; /* that each task asks for */
-    struct stretch stretch;
-    struct share_of_wait *shares, *share;
-    int share_count;
-};
-
-/* Task-, CPU- and GPU-seconds of one partition and cause, in the present hour. */
-struct cell {
-    uint64_t rates[3], sums[3];
-    int64_t counted_until;
+/* What is kept for each waiter. The account stays empty unless it is shown. */
+struct dossier {
+    struct capacity_seat seat;
+    struct account account;
 };
 
 struct auditor {
@@ -29,115 +17,61 @@ struct auditor {
     struct sweep sweep;
     struct capacity capacity;
     int64_t hour;
-    struct cell (*cells)[CAUSES];               /* for each partition */
+    struct cell (*cells)[CAUSES];               /* of this hour, for each partition */
     int64_t (*hour_so_far)[RESOURCES][CLASSES]; /* for each node group */
-    int64_t now;
 };
 
-static void bring_cell_to(struct cell *cell, int64_t time)
+static void collect(struct auditor *auditor, const struct waiter *waiter, int64_t now)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(cell->sums); i++)
-        cell->sums[i] += cell->rates[i] * (uint64_t)(time - cell->counted_until);
-    cell->counted_until = time;
-}
-
-static void count_tasks(struct auditor *auditor, const struct waiter *waiter,
-                        const struct account *account, int64_t tasks)
-{
-    struct cell *cell =
-        &auditor->cells[waiter->cohort->label][account->stretch.verdict.ruling.cause];
-    bring_cell_to(cell, auditor->now);
-    cell->rates[0] += (uint64_t)tasks;
-    cell->rates[1] += (uint64_t)tasks * account->cpus;
-    cell->rates[2] += (uint64_t)tasks * account->gpus;
-}
-
-static void bring_account_up(struct auditor *auditor, struct account *account)
-{
-    const struct ruling *ruling = &account->stretch.verdict.ruling;
-    struct waiting_totals *totals = &auditor->slice->totals;
-    uint32_t seconds = (uint32_t)(auditor->now - account->counted_until);
-    account->counted_until = auditor->now;
-    account->wait.by_cause[ruling->cause] += seconds;
-    account->share->seconds += seconds * account->tasks;
-    if (ruling->cause == CAUSE_NOT_ELIGIBLE)
+    struct dossier *dossier = standing_of(waiter)->data;
+    if (!dossier->account.share)
         return;
-    account->wait.fitted += ruling->fits == FITS_YES ? seconds : 0;
-    totals->all += seconds * account->tasks;
-    totals->inferred += ruling->certain ? 0 : seconds * account->tasks;
-    totals->findings += ruling->finding ? seconds * account->tasks : 0;
+    account_bring_up(&dossier->account, now, dossier->seat.claimant.earned);
+    account_collect(&dossier->account,
+                    history_request(auditor->history, waiter->entries->bid.request),
+                    auditor->cells[waiter->cohort->label], &auditor->slice->totals);
 }
 
-static void end_stretch(struct auditor *auditor, struct account *account)
+static void end_stretch(struct auditor *auditor, const struct waiter *waiter,
+                        const struct verdict *verdict, int64_t now)
 {
     struct slice *slice = auditor->slice;
-    struct stretch *stretch = &account->stretch;
     const struct tally_options *options = &auditor->tally->options;
-    bool at_edge = stretch->start == slice->period.start || auditor->now == slice->period.end;
-    stretch->end = (uint32_t)auditor->now;
-    if (options->all_intervals || (at_edge && stretch->verdict.ruling.finding) ||
-        stretch_is_listed(options, &stretch->verdict.ruling, stretch->end - stretch->start))
-        g_array_append_val(slice->stretches, *stretch);
+    uint32_t start = ((const struct dossier *)standing_of(waiter)->data)->account.stretch_start;
+    bool at_edge = start == slice->period.start || now == slice->period.end;
+    if (options->all_intervals || (at_edge && verdict->ruling.finding) ||
+        stretch_is_listed(options, &verdict->ruling, now - start)) {
+        struct stretch stretch = {waiter->number, start, (uint32_t)now, *verdict};
+        g_array_append_val(slice->stretches, stretch);
+    }
 }
 
-static struct share_of_wait *find_share(struct account *account, uint32_t cohort,
-                                        struct ruling ruling, int64_t now)
+static void open_dossier(struct auditor *auditor, struct waiter *waiter)
 {
-    ruling.certain = ruling.finding = ruling.traced = false;
-    if (ruling.blocker_kind == BLOCKER_JOB)
-        ruling.blocker = ruling.blocker_kind = 0;
-    for (int i = 0; i < account->share_count; i++)
-        if (memcmp(&account->shares[i].ruling, &ruling, sizeof ruling) == 0)
-            return &account->shares[i];
-    if (account->share_count % SHARES_AT_FIRST == 0)
-        account->shares =
-            g_renew(struct share_of_wait, account->shares, account->share_count + SHARES_AT_FIRST);
-    account->shares[account->share_count] =
-        (struct share_of_wait){.cohort = cohort, .first = (uint32_t)now, .ruling = ruling};
-    return &account->shares[account->share_count++];
-}
-
-static struct account *open_account(const struct auditor *auditor, const struct waiter *waiter)
-{
-    const struct request *request = history_request(auditor->history, waiter->entries->bid.request);
-    struct account *account = g_new0(struct account, 1);
-    account->counted_until = auditor->now;
-    account->tasks = waiter->tasks;
-    account->cpus = (uint64_t)request->cpus;
-    account->gpus = (uint64_t)request->gpus;
-    return account;
+    struct standing *standing = standing_of(waiter);
+    struct dossier *dossier = standing->data = g_new0(struct dossier, 1);
+    if (!auditor->capacity.replay)
+        capacity_init(&auditor->capacity, auditor->sweep.replay);
+    capacity_enrol(&auditor->capacity, &dossier->seat);
+    dossier->account.tasks = waiter->tasks;
+    if (auditor->tally->shown[waiter->number])
+        account_switch(&dossier->account, standing->verdict.ruling, standing->since);
 }
 
 static void on_change(void *context, struct waiter *waiter, const struct standing *before)
 {
     struct auditor *auditor = context;
-    struct standing *standing = standing_of(waiter);
-    struct account *account = standing->data;
-    auditor->now = auditor->sweep.replay->now;
-    if (!auditor->capacity.replay)
-        capacity_init(&auditor->capacity, auditor->sweep.replay);
-    if (!before || before->entry != standing->entry ||
-        before->verdict.ruling.cause != standing->verdict.ruling.cause ||
-        claims_admit(before) != claims_admit(standing)) {
-        if (before)
-            capacity_follow(&auditor->capacity, waiter, before, -1);
-        capacity_follow(&auditor->capacity, waiter, standing, 1);
-    }
-    if (!auditor->tally->shown[waiter->number] ||
-        (before &&
-         memcmp(&before->verdict.ruling, &standing->verdict.ruling, sizeof(struct ruling)) == 0))
+    const struct standing *standing = standing_of(waiter);
+    if (!before)
+        open_dossier(auditor, waiter);
+    struct dossier *dossier = standing->data;
+    capacity_follow(&auditor->capacity, &dossier->seat, waiter);
+    if (!before || !dossier->account.share ||
+        memcmp(&before->verdict.ruling, &standing->verdict.ruling, sizeof(struct ruling)) == 0)
         return;
-    if (account) {
-        bring_account_up(auditor, account);
-        count_tasks(auditor, waiter, account, -(int64_t)account->tasks);
-        end_stretch(auditor, account);
-    } else {
-        account = standing->data = open_account(auditor, waiter);
-    }
-    account->stretch =
-        (struct stretch){waiter->number, (uint32_t)auditor->now, 0, standing->verdict};
-    account->share = find_share(account, waiter->number, standing->verdict.ruling, auditor->now);
-    count_tasks(auditor, waiter, account, (int64_t)account->tasks);
+    account_bring_up(&dossier->account, standing->since, dossier->seat.claimant.earned);
+    end_stretch(auditor, waiter, &before->verdict, standing->since);
+    account_switch(&dossier->account, standing->verdict.ruling, standing->since);
 }
 
 /* A member that waits across slices is added to from several threads. */
@@ -156,46 +90,45 @@ static void credit_members(const struct auditor *auditor, const struct account *
 }
 
 static void take_leave(struct auditor *auditor, const struct departure *departure,
-                       uint64_t tasks_left)
+                       uint32_t tasks_left, int64_t now)
 {
-    struct account *account = standing_of(departure->waiter)->data;
-    if (!account)
+    const struct waiter *waiter = departure->waiter;
+    struct dossier *dossier = standing_of(waiter)->data;
+    collect(auditor, waiter, now);
+    credit_members(auditor, &dossier->account, departure->first_member, departure->end_member);
+    dossier->account.tasks = tasks_left;
+    if (tasks_left) {
+        capacity_follow(&auditor->capacity, &dossier->seat, waiter);
         return;
-    bring_account_up(auditor, account);
-    count_tasks(auditor, departure->waiter, account, (int64_t)tasks_left - (int64_t)account->tasks);
-    credit_members(auditor, account, departure->first_member, departure->end_member);
-    account->tasks = tasks_left;
-    if (tasks_left)
-        return;
-    end_stretch(auditor, account);
-    g_array_append_vals(auditor->slice->shares, account->shares, (guint)account->share_count);
-    g_free(account->shares);
-    g_free(account);
+    }
+    if (dossier->account.share)
+        end_stretch(auditor, waiter, &standing_of(waiter)->verdict, now);
+    account_close(&dossier->account, waiter->number, auditor->slice->shares);
+    capacity_dismiss(&auditor->capacity, &dossier->seat);
+    g_free(dossier);
 }
 
 static void on_departure(void *context, const struct departure *departure)
 {
     struct auditor *auditor = context;
-    struct waiter *waiter = departure->waiter;
-    auditor->now = auditor->sweep.replay->now;
-    if (!waiter->tasks)
-        capacity_follow(&auditor->capacity, waiter, standing_of(waiter), -1);
-    take_leave(auditor, departure, waiter->tasks);
+    take_leave(auditor, departure, departure->waiter->tasks, auditor->sweep.replay->now);
 }
 
 static void close_hour(struct auditor *auditor, int64_t end)
 {
     const struct history *history = auditor->history;
     uint32_t hour = (uint32_t)auditor->hour;
+    const GPtrArray *waiters = auditor->sweep.replay->waiters;
+    for (guint i = 0; i < waiters->len; i++)
+        collect(auditor, g_ptr_array_index(waiters, i), end);
     for (uint32_t p = 0; p < keyed_count(&history->partitions); p++) {
         for (int cause = 0; cause < CAUSES; cause++) {
             struct cell *cell = &auditor->cells[p][cause];
-            bring_cell_to(cell, end);
-            struct waiting_hour row = {hour,          (uint16_t)p,   (uint16_t)cause,
-                                       cell->sums[0], cell->sums[1], cell->sums[2]};
+            struct waiting_hour row = {hour,          (uint16_t)p,       (uint16_t)cause,
+                                       cell->seconds, cell->cpu_seconds, cell->gpu_seconds};
             if (row.seconds)
                 g_array_append_val(auditor->slice->waiting, row);
-            memset(cell->sums, 0, sizeof cell->sums);
+            *cell = (struct cell){0};
         }
     }
     for (guint group = 0; group < history->groups->len; group++) {
@@ -229,11 +162,9 @@ static void count_period(struct auditor *auditor, struct period period, bool cha
         int64_t end = MIN(period.end, MIN(capacity->until, auditor->hour + HOUR));
         add_scaled((int64_t *)auditor->hour_so_far, (const int64_t *)capacity->now,
                    (size_t)auditor->history->groups->len * RESOURCES * CLASSES, end - time);
-        ARRAY_FOREACH (const struct claim, claim, capacity->claims.list) {
-            struct account *account = standing_of(claim->waiter)->data;
-            for (int r = 0; r < RESOURCES && account; r++)
-                account->share->claimed[r] += (uint64_t)(claim->amounts[r] * (end - time));
-        }
+        ARRAY_FOREACH (const struct claim, claim, capacity->claims.list)
+            for (int r = 0; r < RESOURCES; r++)
+                claim->claimant->earned[r] += (uint64_t)(claim->amounts[r] * (end - time));
         if (end == auditor->hour + HOUR || end == auditor->slice->period.end)
             close_hour(auditor, end);
         time = end;
@@ -260,16 +191,16 @@ void slice_run(struct slice *slice, const struct tally *tally)
     do {
         int64_t next = replay_next_time(replay);
         count_period(&auditor, (struct period){replay->now, MIN(next, slice->period.end)},
-                     auditor.sweep.changed || replay->nodes_changed);
+                     auditor.sweep.changed || replay->nodes_changed ||
+                         replay->supply.plan.made_at == replay->now);
     } while (sweep_step(&auditor.sweep, slice->period.end));
 
-    auditor.now = slice->period.end;
     for (guint i = 0; i < replay->waiters->len; i++) {
         struct waiter *waiter = g_ptr_array_index(replay->waiters, i);
         take_leave(&auditor,
                    &(struct departure){waiter, waiter->next_member,
                                        waiter->cohort->first_member + waiter->cohort->member_count},
-                   0);
+                   0, slice->period.end);
     }
     capacity_clear(&auditor.capacity);
     sweep_clear(&auditor.sweep);

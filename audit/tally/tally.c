@@ -1,5 +1,6 @@
 #include "audit/tally/tally.h"
 
+#include "audit/tally/account.h"
 #include "audit/tally/shown.h"
 #include "audit/tally/slice.h"
 #include "audit/tally/slicing.h"
@@ -164,13 +165,10 @@ static void join_shares(GArray *all)
         while (same < kept &&
                memcmp(&shares[same].ruling, &shares[i].ruling, sizeof(struct ruling)) != 0)
             same++;
-        if (same == kept) {
+        if (same == kept)
             shares[kept++] = shares[i];
-            continue;
-        }
-        shares[same].seconds += shares[i].seconds;
-        for (int r = 0; r < RESOURCES; r++)
-            shares[same].claimed[r] += shares[i].claimed[r];
+        else
+            share_of_wait_add(&shares[same], &shares[i]);
     }
     g_array_set_size(all, kept);
 }

@@ -1,0 +1,140 @@
+#include "audit/replay/room_times.h"
+
+#include "audit/replay/vector.h"
+
+#include <string.h>
+
+enum { ROOM_TIMES_KEPT = 256, CHUNK = 32 };
+
+/* Simple shapes that need the same of a node share their times. */
+struct times_key {
+    const void *subject; /* the domain of a simple shape; else the shape */
+    int32_t least[RESOURCES];
+    int32_t whole;
+};
+
+struct kept_times {
+    struct times_key key;
+    uint32_t *times;
+    uint32_t changes; /* of the occupancy, when they were last mended */
+};
+
+void room_times_init(struct room_times *times, const struct occupancy *occupancy)
+{
+    *times = (struct room_times){occupancy, g_new0(struct kept_times, ROOM_TIMES_KEPT)};
+}
+
+void room_times_clear(struct room_times *times)
+{
+    for (int i = 0; i < ROOM_TIMES_KEPT; i++)
+        g_free(times->kept[i].times);
+    g_free(times->kept);
+}
+
+static bool is_simple(const struct occupancy *occupancy, const struct shape *shape)
+{
+    return shape->is_plain && shape->view == PLAIN_VIEW && !occupancy->tracks_users;
+}
+
+/* For a simple shape: what may stay allocated on a node of this kind while the job has room. */
+static bool find_slack(const struct shape *shape, const struct kind *kind, int32_t slack[RESOURCES])
+{
+    bool large_enough = true;
+    for (int r = 0; r < RESOURCES; r++) {
+        slack[r] = kind->size[r] - shape->least[r];
+        large_enough &= slack[r] >= 0;
+    }
+    if (shape->whole & WHOLE_CPUS)
+        slack[RESOURCE_CPU] = 0;
+    if (shape->whole & WHOLE_MEMORY)
+        slack[RESOURCE_MEM] = 0;
+    if (!shape->site->cluster->memory_is_consumed)
+        slack[RESOURCE_MEM] = INT32_MAX;
+    return large_enough;
+}
+
+static uint32_t simple_time(const struct node_state *state, const int32_t slack[RESOURCES])
+{
+    int32_t cpus = state->used[RESOURCE_CPU] - slack[RESOURCE_CPU];
+    int32_t memory = state->used[RESOURCE_MEM] - slack[RESOURCE_MEM];
+    int32_t gpus = state->used[RESOURCE_GPU] - slack[RESOURCE_GPU];
+    int gone = 0;
+    for (; gone < state->tenant_count && (cpus > 0 || memory > 0 || gpus > 0); gone++) {
+        const struct tenant *tenant = &state->tenants[gone];
+        cpus -= tenant->pauses ? 0 : tenant->cpus;
+        memory -= tenant->memory;
+        gpus -= tenant->gpus;
+    }
+    return gone ? state->tenants[gone - 1].due : 0;
+}
+
+static uint32_t general_time(const struct occupancy *occupancy, const struct shape *shape, int node)
+{
+    const struct node_state *state = &occupancy->nodes[node];
+    for (int gone = 0; gone <= state->tenant_count; gone++) {
+        struct room room;
+        occupancy_room(occupancy, node, shape->view, gone, &room);
+        if (shape_offer(shape, &room).cpus)
+            return gone ? state->tenants[gone - 1].due : 0;
+    }
+    return UNLIMITED;
+}
+
+/* One bit for each of up to CHUNK nodes. */
+VECTORISED static uint32_t changed_from(const uint32_t *changed_in, uint32_t count,
+                                        uint32_t changes)
+{
+    uint32_t bits = 0;
+    for (uint32_t i = 0; i < count; i++)
+        bits |= (uint32_t)(changed_in[i] >= changes) << i;
+    return bits;
+}
+
+/* For nodes of one kind, of which those changed from `changes` on are out of date. */
+static void mend(const struct occupancy *occupancy, const struct shape *shape,
+                 struct node_range range, uint32_t changes, uint32_t *times)
+{
+    int32_t slack[RESOURCES];
+    bool simple = is_simple(occupancy, shape);
+    if (simple && !find_slack(shape, occupancy_kind(occupancy, range.first), slack))
+        return;
+    if (simple && slack[RESOURCE_CPU] == 0 && !occupancy->history->pauses->len) {
+        memcpy(times, occupancy->empty_at + range.first, (size_t)range.count * sizeof *times);
+        return;
+    }
+    for (int chunk = 0; chunk < range.count; chunk += CHUNK) {
+        uint32_t bits = changed_from(occupancy->changed_in + range.first + chunk,
+                                     (uint32_t)MIN(CHUNK, range.count - chunk), changes);
+        for (; bits; bits &= bits - 1) {
+            int at = chunk + __builtin_ctz(bits);
+            int node = range.first + at;
+            times[at] = occupancy->empty_at[node] == UNLIMITED ? UNLIMITED
+                        : simple ? simple_time(&occupancy->nodes[node], slack)
+                                 : general_time(occupancy, shape, node);
+        }
+    }
+}
+
+const uint32_t *room_times_of(struct room_times *times, const struct shape *shape)
+{
+    const struct occupancy *occupancy = times->occupancy;
+    const struct domain *domain = shape->domain;
+    struct node_range span = domain_span(domain);
+    struct times_key key = {
+        is_simple(occupancy, shape) ? (const void *)domain : shape, {0}, shape->whole};
+    uint64_t hash = (uint64_t)domain->number;
+    for (int r = 0; r < RESOURCES; r++) {
+        key.least[r] = shape->least[r];
+        hash = (hash + (uint32_t)key.least[r]) * UINT64_C(0x9e3779b97f4a7c15);
+    }
+    struct kept_times *kept = &times->kept[(hash >> 32) % ROOM_TIMES_KEPT];
+    if (memcmp(&kept->key, &key, sizeof key) != 0) {
+        *kept = (struct kept_times){key, g_renew(uint32_t, kept->times, span.count), 0};
+        memset(kept->times, 0xff, (size_t)span.count * sizeof(uint32_t));
+    }
+    for (int r = 0; r < domain->range_count && kept->changes <= occupancy->changes; r++)
+        mend(occupancy, shape, domain->ranges[r], kept->changes,
+             kept->times + (domain->ranges[r].first - span.first));
+    kept->changes = occupancy->changes + 1;
+    return kept->times;
+}

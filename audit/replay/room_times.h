@@ -1,0 +1,29 @@
+/* When each node will have room for a shape, if every running job takes its whole time limit.
+ * The same shapes head the queue pass after pass, so answers are kept and only mended. */
+#ifndef SWHY_ROOM_TIMES_H
+#define SWHY_ROOM_TIMES_H
+
+#include "audit/replay/shape.h"
+
+struct room_times {
+    const struct occupancy *occupancy;
+    struct kept_times *kept;
+};
+
+void room_times_init(struct room_times *times, const struct occupancy *occupancy);
+void room_times_clear(struct room_times *times);
+
+/* For each node from the first of the shape's domain to the last: 0 if it has room now, UNLIMITED
+ * if it never will, else when the job that is in the way is due. Valid until the next call.
+ * The shape must outlive `times`. */
+const uint32_t *room_times_of(struct room_times *times, const struct shape *shape);
+
+/* From the domain's first node to its last. */
+static inline struct node_range domain_span(const struct domain *domain)
+{
+    const struct node_range *last = &domain->ranges[domain->range_count - 1];
+    return (struct node_range){domain->ranges->first,
+                               last->first + last->count - domain->ranges->first};
+}
+
+#endif

@@ -1,0 +1,38 @@
+/* What is idle and not yet claimed, in lots of equal nodes. Each lot comes from one bucket of the
+ * plain view, and a bucket's lots are put together again whenever it changes. */
+#ifndef SWHY_LOTS_H
+#define SWHY_LOTS_H
+
+#include "audit/replay/buckets.h"
+
+struct lots {
+    int32_t
+        *free[RESOURCES]; /* on each of its nodes; no CPUs marks a lot that is spent or unused */
+    int32_t *nodes, *bucket;
+    int32_t *next; /* of the same bucket, or among the unused */
+    int count, capacity;
+    int32_t first_unused;
+    GArray *first_of_bucket; /* int32_t: a lot + 1 */
+    GArray *fresh;           /* int32_t: lots made since this was last emptied */
+};
+
+void lots_init(struct lots *lots);
+void lots_clear(struct lots *lots);
+
+/* Replaces the bucket's lots by one with all its nodes, less `withheld` CPUs on each. */
+void lots_renew(struct lots *lots, int32_t number, const struct bucket *bucket, int32_t withheld);
+
+/* Takes `amounts` from each of so many of the lot's nodes. Fewer than all become a new lot. */
+void lots_take(struct lots *lots, int32_t lot, int32_t nodes, const int32_t amounts[RESOURCES]);
+
+/* The first lot from `from` on with at least so much on a node, or lots.count. */
+int32_t lots_next_with(const struct lots *lots, int32_t from, const int32_t least[RESOURCES]);
+
+static inline bool lot_has(const struct lots *lots, int32_t lot, const int32_t least[RESOURCES])
+{
+    return (lots->free[RESOURCE_CPU][lot] >= least[RESOURCE_CPU]) &
+           (lots->free[RESOURCE_MEM][lot] >= least[RESOURCE_MEM]) &
+           (lots->free[RESOURCE_GPU][lot] >= least[RESOURCE_GPU]);
+}
+
+#endif
