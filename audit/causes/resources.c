@@ -70,13 +70,6 @@ bool trial_enough_idle(const struct trial *trial)
                                : free_total(lane, TRUST_UNSURE, RESOURCE_CPU) >= shape->demand.cpus;
 }
 
-/* The counts hold a node that may be draining twice, so only placing can confirm them. */
-static bool may_fit_with_all_up(const struct supply *supply, struct lane *lane)
-{
-    return fit_weight(lane, BASIS_HOPED_UP) >= shape_quorum(lane->shape) &&
-           fit_by_placing(supply, lane, BASIS_HOPED_UP, LAYOUT_ANY, NULL);
-}
-
 bool cause_resources(struct trial *trial)
 {
     const struct supply *supply = &trial->replay->supply;
@@ -94,7 +87,7 @@ bool cause_resources(struct trial *trial)
         pool_watch(lane, true);
     trial_doubt(trial, trial->verdict.ruling.certain &&
                            (find_shortage(trial, TRUST_HOPED).detail != shortage.detail ||
-                            may_fit_with_all_up(supply, lane)));
+                            fit_test(supply, lane, BASIS_HOPED_UP, LAYOUT_ANY)));
     if (shortage.detail == DETAIL_FRAGMENTATION) {
         facts->in_use =
             free_total(lane, TRUST_UNSURE, lane->shape->request.gpus ? RESOURCE_GPU : RESOURCE_CPU);

@@ -7,8 +7,8 @@
 #include <string.h>
 
 /* How far a node's room can be relied on. A node with an estimate counts twice: as estimated
- * (UNSURE, or OUT if it is taken to be draining), and at best (HOPED). */
-enum trust { TRUST_SURE, TRUST_UNSURE, TRUST_HOPED, TRUST_OUT, TRUSTS };
+ * (UNSURE or DRAINING), and at best (HOPED). */
+enum trust { TRUST_SURE, TRUST_UNSURE, TRUST_HOPED, TRUST_OUT, TRUST_DRAINING, TRUSTS };
 
 struct vacancy {
     struct room room;

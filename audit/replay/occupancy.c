@@ -196,15 +196,20 @@ void occupancy_room(const struct occupancy *occupancy, int node, int view, int g
                     struct room *room)
 {
     const struct site *site = occupancy->site;
-    const int32_t *size = site->kinds[site->kind_of[node]].size;
-    room_of_kind(site, site->kind_of[node], room);
-    if (view != PLAIN_VIEW || gone || occupancy->tracks_users)
-        subtract_tenants(occupancy, node, view, gone, room);
-    else
+    const int32_t *size = occupancy_kind(occupancy, node)->size;
+    int32_t free[SLOTS];
+    if (view == PLAIN_VIEW && !gone && !occupancy->tracks_users) {
         for (int slot = 0; slot < SLOTS; slot++)
-            room->free[slot] -= occupancy->nodes[node].used[slot];
+            free[slot] = size[slot] - occupancy->nodes[node].used[slot];
+        room->kind = site->kind_of[node];
+        room->user = room->owned = 0;
+    } else {
+        room_of_kind(site, site->kind_of[node], room);
+        subtract_tenants(occupancy, node, view, gone, room);
+        memcpy(free, room->free, sizeof free);
+    }
     for (int slot = 0; slot < SLOTS; slot++)
-        room->free[slot] = MAX(0, room->free[slot]);
+        room->free[slot] = MAX(0, free[slot]);
     /* Without a *_Memory parameter, memory only filters nodes by their size. */
     if (!site->cluster->memory_is_consumed)
         room->free[RESOURCE_MEM] = size[RESOURCE_MEM];

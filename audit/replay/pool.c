@@ -294,12 +294,13 @@ VECTORISED static int32_t find_news(int32_t *const columns[COLUMNS], int lanes,
     for (int i = 0; i < padded(lanes); i++) {
         int32_t quorum = columns[COLUMN_QUORUM][i];
         int32_t sure = columns[COLUMN_COUNT + TRUST_SURE][i];
-        int32_t out = columns[COLUMN_COUNT + TRUST_OUT][i];
+        int32_t down = columns[COLUMN_COUNT + TRUST_OUT][i];
+        int32_t out = down + columns[COLUMN_COUNT + TRUST_DRAINING][i];
         int32_t fit = sure + columns[COLUMN_COUNT + TRUST_UNSURE][i];
         int32_t hoped = sure + columns[COLUMN_COUNT + TRUST_HOPED][i];
         int32_t signs = (fit >= quorum) | (sure >= quorum) << 1 | (hoped >= quorum) << 2 |
                         (fit + out >= quorum) << 3 | (sure + out >= quorum) << 4 |
-                        (hoped + out >= quorum) << 5;
+                        (hoped + down >= quorum) << 5;
         for (int r = 0; r < RESOURCES; r++)
             signs |= ((columns[COLUMN_TOTAL + r][i] > totals[0][r]) << 6 |
                       (columns[COLUMN_TOTAL + r][i] > totals[1][r]) << 7)

@@ -70,9 +70,9 @@ void supply_settle(struct supply *supply, void (*notice)(struct lane *lane, void
 static inline bool basis_counts(enum basis basis, enum trust trust)
 {
     static const bool counts[][TRUSTS] = {
-        [BASIS_FREE] = {1, 1, 0, 0},    [BASIS_SURE] = {1, 0, 0, 0},
-        [BASIS_HOPED] = {1, 0, 1, 0},   [BASIS_ALL_UP] = {1, 1, 0, 1},
-        [BASIS_SURE_UP] = {1, 0, 0, 1}, [BASIS_HOPED_UP] = {1, 0, 1, 1},
+        [BASIS_FREE] = {1, 1, 0, 0},       [BASIS_SURE] = {1, 0, 0, 0},
+        [BASIS_HOPED] = {1, 0, 1, 0},      [BASIS_ALL_UP] = {1, 1, 0, 1, 1},
+        [BASIS_SURE_UP] = {1, 0, 0, 1, 1}, [BASIS_HOPED_UP] = {1, 0, 1, 1},
         [BASIS_UNHELD] = {1, 1, 0, 0},
     };
     return counts[basis][trust];

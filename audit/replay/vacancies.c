@@ -9,9 +9,10 @@ int vacancies_of_node(const struct occupancy *occupancy, int node, int view, str
     bool guessed = occupancy->site->kinds[out->room.kind].guessed;
     bool doubtful = state->status == NODE_MAYBE_DRAINING ||
                     (status_in_service(state->status) && (state->estimates || guessed));
-    out->trust = !status_in_service(state->status) ? TRUST_OUT
-                 : doubtful                        ? TRUST_UNSURE
-                                                   : TRUST_SURE;
+    out->trust = state->status == NODE_MAYBE_DRAINING ? TRUST_DRAINING
+                 : !status_in_service(state->status)  ? TRUST_OUT
+                 : doubtful                           ? TRUST_UNSURE
+                                                      : TRUST_SURE;
     out->idle = state->status == NODE_UP || state->status == NODE_NOT_READY;
     if (!doubtful)
         return 1;

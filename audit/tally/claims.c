@@ -2,6 +2,9 @@
 
 enum { FIRST_SEATS = 63 };
 
+/* With more to look at, the vector search through all lots is quicker. */
+enum { FEW_LOTS = 24 };
+
 static struct vacancies *plain_vacancies(const struct claims *claims)
 {
     return &g_array_index(claims->replay->supply.views, struct supply_view, PLAIN_VIEW).vacancies;
@@ -20,6 +23,7 @@ void claims_init(struct claims *claims, struct replay *replay)
     lots_init(&claims->lots);
     for (int cause = 0; cause < CAUSES; cause++)
         claims->unmet[cause] = bitset_new(FIRST_SEATS);
+    claims->hungry = bitset_new(FIRST_SEATS);
     plain_vacancies(claims)->changed = g_array_new(FALSE, FALSE, sizeof(int32_t));
 }
 
@@ -28,6 +32,7 @@ void claims_clear(struct claims *claims)
     g_clear_pointer(&plain_vacancies(claims)->changed, g_array_unref);
     for (int cause = 0; cause < CAUSES; cause++)
         g_free(claims->unmet[cause]);
+    g_free(claims->hungry);
     lots_clear(&claims->lots);
     GArray *arrays[] = {claims->list, claims->seats, claims->empty_seats, claims->stale,
                         claims->stale_buckets};
@@ -50,10 +55,11 @@ void claims_enrol(struct claims *claims, struct claimant *claimant)
     seat_of(claims, claimant)->claimant = claimant;
     if (claimant->seat < claims->seat_capacity)
         return;
-    for (int cause = 0; cause < CAUSES; cause++) {
-        g_autofree uint64_t *old = claims->unmet[cause];
-        claims->unmet[cause] = memcpy(bitset_new(2 * claims->seat_capacity + 1), old,
-                                      (size_t)bitset_words(claims->seat_capacity) * sizeof *old);
+    for (int cause = 0; cause <= CAUSES; cause++) {
+        uint64_t **set = cause < CAUSES ? &claims->unmet[cause] : &claims->hungry;
+        g_autofree uint64_t *old = *set;
+        *set = memcpy(bitset_new(2 * claims->seat_capacity + 1), old,
+                      (size_t)bitset_words(claims->seat_capacity) * sizeof *old);
     }
     claims->seat_capacity = 2 * claims->seat_capacity + 1;
 }
@@ -77,6 +83,17 @@ void claims_dismiss(struct claims *claims, struct claimant *claimant)
     g_array_append_val(claims->empty_seats, claimant->seat);
 }
 
+static void set_filter(struct seat *seat, const struct shape *shape)
+{
+    if (seat->shape == shape)
+        return;
+    seat->shape = shape;
+    seat->filter.kinds = 0;
+    memcpy(seat->filter.least, shape->least, sizeof shape->least);
+    BITSET_FOREACH (kind, shape->domain->kinds, shape->site->kind_count)
+        seat->filter.kinds |= lot_kind_bit(kind);
+}
+
 void claims_follow(struct claims *claims, struct claimant *claimant, const struct waiter *waiter)
 {
     const struct standing *standing = standing_of(waiter);
@@ -90,8 +107,8 @@ void claims_follow(struct claims *claims, struct claimant *claimant, const struc
     if (claimant->claims && (shape != claimant->shape || claimant->got > claimant->wanted))
         claimant->forfeits = claims->any_forfeits = true;
     if (shape && shape != claimant->shape) {
-        memcpy(seat_of(claims, claimant)->least, shape->least, sizeof shape->least);
-        claimant->hungry = true;
+        set_filter(seat_of(claims, claimant), shape);
+        bitset_put(claims->hungry, claimant->seat, true);
     }
     claimant->shape = shape;
     note_want(claims, claimant);
@@ -137,7 +154,8 @@ static void release_stale(struct claims *claims, const int32_t *withheld)
             continue;
         if (claimant) {
             /* One that still wanted more has seen every other lot already. */
-            claimant->hungry |= claimant->got >= claimant->wanted;
+            if (claimant->got >= claimant->wanted)
+                bitset_put(claims->hungry, claimant->seat, true);
             claimant->got -= list[i].weight;
             claimant->claims--;
             claimant->forfeits = false;
@@ -205,9 +223,8 @@ static void serve_from_all(struct claims *claims, const struct seat *seat)
     struct claimant *claimant = seat->claimant;
     for (int32_t lot = 0;
          claimant->got < claimant->wanted &&
-         (lot = lots_next_with(&claims->lots, lot, seat->least)) < claims->lots.count;)
+         (lot = lots_next_with(&claims->lots, lot, seat->filter)) < claims->lots.count;)
         lot += !claim_lot(claims, claimant, lot);
-    claimant->hungry = false;
 }
 
 static void serve_from_fresh(struct claims *claims, const struct seat *seat)
@@ -216,46 +233,67 @@ static void serve_from_fresh(struct claims *claims, const struct seat *seat)
     for (guint i = 0, count = fresh->len;
          i < count && seat->claimant->got < seat->claimant->wanted;) {
         int32_t lot = g_array_index(fresh, int32_t, i);
-        i += !(lot_has(&claims->lots, lot, seat->least) && claim_lot(claims, seat->claimant, lot));
+        i += !(lot_passes(&claims->lots, lot, seat->filter) &&
+               claim_lot(claims, seat->claimant, lot));
     }
 }
 
-/* The most that any of the listed lots has of each resource. Drops those that are spent. */
-static void survey_fresh(struct lots *lots, int32_t most[RESOURCES])
+/* The most that any fresh lot has of each resource, and their kinds. Drops those that are spent. */
+static struct lot_filter survey_fresh(struct lots *lots)
 {
     int32_t *fresh = ARRAY_DATA(lots->fresh, int32_t);
-    memset(most, 0, RESOURCES * sizeof *most);
+    struct lot_filter most = {{0}, 0};
     for (guint i = lots->fresh->len; i-- > 0;) {
-        for (int r = 0; r < RESOURCES; r++)
-            most[r] = MAX(most[r], lots->free[r][fresh[i]]);
-        if (!lots->free[RESOURCE_CPU][fresh[i]])
+        if (!lots->free[RESOURCE_CPU][fresh[i]]) {
             fresh[i] = fresh[--lots->fresh->len];
+            continue;
+        }
+        for (int r = 0; r < RESOURCES; r++)
+            most.least[r] = MAX(most.least[r], lots->free[r][fresh[i]]);
+        most.kinds |= lots->kind_bit[fresh[i]];
+    }
+    return most;
+}
+
+static bool is_within(const struct lot_filter *filter, const struct lot_filter *most)
+{
+    return (filter->least[RESOURCE_CPU] <= most->least[RESOURCE_CPU]) &
+           (filter->least[RESOURCE_MEM] <= most->least[RESOURCE_MEM]) &
+           (filter->least[RESOURCE_GPU] <= most->least[RESOURCE_GPU]) &
+           ((filter->kinds & most->kinds) != 0);
+}
+
+/* `waiting` has a bit for each seat from `first` on. */
+static void serve(struct claims *claims, int first, uint64_t waiting, uint64_t hungry,
+                  struct lot_filter *most)
+{
+    for (; waiting && (most->kinds || waiting & hungry); waiting &= waiting - 1) {
+        int bit = __builtin_ctzll(waiting);
+        const struct seat *seat = &g_array_index(claims->seats, struct seat, first + bit);
+        if (!(hungry >> bit & 1) && !is_within(&seat->filter, most))
+            continue;
+        guint before = claims->list->len;
+        bool few_fresh = claims->lots.fresh->len < FEW_LOTS;
+        (hungry >> bit & 1 || !few_fresh ? serve_from_all : serve_from_fresh)(claims, seat);
+        if (claims->list->len == before)
+            continue;
+        note_want(claims, seat->claimant);
+        if (few_fresh)
+            *most = survey_fresh(&claims->lots);
     }
 }
 
 void claims_settle(struct claims *claims, const int32_t *withheld, bool afresh)
 {
-    int32_t most[RESOURCES];
+    int words = bitset_words(claims->seat_capacity);
     afresh |= claims->plan_made_at != claims->replay->supply.plan.made_at;
     claims->plan_made_at = claims->replay->supply.plan.made_at;
     find_stale(claims, afresh);
     release_stale(claims, withheld);
-    survey_fresh(&claims->lots, most);
-    /* With many lots to look at, the vector search through all of them is quicker. */
-    bool few = claims->lots.fresh->len * 16 < (guint)claims->lots.count;
-    for (int cause = CAUSES; cause-- > 0;) {
-        BITSET_FOREACH (number, claims->unmet[cause], (int)claims->seats->len) {
-            const struct seat *seat = &g_array_index(claims->seats, struct seat, number);
-            bool hungry = seat->claimant->hungry;
-            if (!hungry && !((seat->least[RESOURCE_CPU] <= most[RESOURCE_CPU]) &
-                             (seat->least[RESOURCE_MEM] <= most[RESOURCE_MEM]) &
-                             (seat->least[RESOURCE_GPU] <= most[RESOURCE_GPU])))
-                continue;
-            guint before = claims->list->len;
-            (hungry || !few ? serve_from_all : serve_from_fresh)(claims, seat);
-            note_want(claims, seat->claimant);
-            if (claims->list->len > before && (few || claims->lots.fresh->len < 16))
-                survey_fresh(&claims->lots, most);
-        }
-    }
+    struct lot_filter most = survey_fresh(&claims->lots);
+    for (int cause = CAUSES; cause-- > 0;)
+        for (int word = 0; word < words; word++)
+            if (claims->unmet[cause][word])
+                serve(claims, 64 * word, claims->unmet[cause][word], claims->hungry[word], &most);
+    memset(claims->hungry, 0, (size_t)words * sizeof *claims->hungry);
 }

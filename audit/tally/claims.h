@@ -15,8 +15,8 @@ struct claimant {
     int32_t claims;
     int64_t wanted, got; /* in the weight of shape_quorum() */
     uint8_t cause;
-    bool forfeits;              /* its claims are to be given up */
-    bool hungry;                /* it has not seen every lot */
+    bool forfeits; /* its claims are to be given up */
+
     uint64_t earned[RESOURCES]; /* the caller's: resource-seconds claimed */
 };
 
@@ -32,7 +32,8 @@ struct claim {
 
 struct seat {
     struct claimant *claimant;
-    int32_t least[RESOURCES]; /* that a node must have free to be of any use to it */
+    struct lot_filter filter;
+    const struct shape *shape; /* for which the filter was made */
 };
 
 struct claims {
@@ -41,6 +42,7 @@ struct claims {
     struct lots lots;
     GArray *seats, *empty_seats;
     uint64_t *unmet[CAUSES]; /* the seats of those that want more */
+    uint64_t *hungry;        /* and of those that have not seen every lot */
     int seat_capacity;
     GArray *stale; /* bool, for each bucket */
     GArray *stale_buckets;

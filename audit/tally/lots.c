@@ -15,6 +15,7 @@ void lots_clear(struct lots *lots)
 {
     for (int r = 0; r < RESOURCES; r++)
         g_free(lots->free[r]);
+    g_free(lots->kind_bit);
     g_free(lots->nodes);
     g_free(lots->bucket);
     g_free(lots->next);
@@ -27,6 +28,7 @@ static void grow(struct lots *lots)
     int32_t **columns[] = {&lots->free[RESOURCE_CPU],
                            &lots->free[RESOURCE_MEM],
                            &lots->free[RESOURCE_GPU],
+                           &lots->kind_bit,
                            &lots->nodes,
                            &lots->bucket,
                            &lots->next};
@@ -39,7 +41,8 @@ static void grow(struct lots *lots)
     lots->capacity = capacity;
 }
 
-static int32_t add(struct lots *lots, int32_t bucket, int32_t nodes, const int32_t free[RESOURCES])
+static int32_t add(struct lots *lots, int32_t bucket, int32_t kind_bit, int32_t nodes,
+                   const int32_t free[RESOURCES])
 {
     int32_t *first = &g_array_index(lots->first_of_bucket, int32_t, bucket);
     int32_t lot = lots->first_unused;
@@ -51,6 +54,7 @@ static int32_t add(struct lots *lots, int32_t bucket, int32_t nodes, const int32
         lots->first_unused = lots->next[lot];
     for (int r = 0; r < RESOURCES; r++)
         lots->free[r][lot] = free[r];
+    lots->kind_bit[lot] = kind_bit;
     lots->nodes[lot] = nodes;
     lots->bucket[lot] = bucket;
     lots->next[lot] = *first - 1;
@@ -73,7 +77,8 @@ void lots_renew(struct lots *lots, int32_t number, const struct bucket *bucket, 
     }
     if (!bucket->vacancy.idle || bucket->vacancy.room.free[RESOURCE_CPU] <= withheld)
         return;
-    int32_t lot = add(lots, number, bucket->nodes, bucket->vacancy.room.free);
+    int32_t lot = add(lots, number, lot_kind_bit(bucket->vacancy.room.kind), bucket->nodes,
+                      bucket->vacancy.room.free);
     lots->free[RESOURCE_CPU][lot] -= withheld;
 }
 
@@ -89,16 +94,15 @@ void lots_take(struct lots *lots, int32_t lot, int32_t nodes, const int32_t amou
     }
     lots->nodes[lot] -= nodes;
     if (left[RESOURCE_CPU])
-        add(lots, lots->bucket[lot], nodes, left);
+        add(lots, lots->bucket[lot], lots->kind_bit[lot], nodes, left);
 }
 
-VECTORISED int32_t lots_next_with(const struct lots *lots, int32_t from,
-                                  const int32_t least[RESOURCES])
+VECTORISED int32_t lots_next_with(const struct lots *lots, int32_t from, struct lot_filter filter)
 {
     for (int32_t chunk = from - from % CHUNK; chunk < lots->count; chunk += CHUNK) {
         uint32_t found = 0;
         for (uint32_t i = 0; i < CHUNK; i++)
-            found |= (uint32_t)lot_has(lots, chunk + (int32_t)i, least) << i;
+            found |= (uint32_t)lot_passes(lots, chunk + (int32_t)i, filter) << i;
         found &= UINT32_MAX << MAX(0, from - chunk);
         if (found)
             return chunk + __builtin_ctz(found);

@@ -5,10 +5,21 @@
 
 #include "audit/replay/buckets.h"
 
+/* What a lot must have to be of any use to a job. */
+struct lot_filter {
+    int32_t least[RESOURCES];
+    int32_t kinds; /* one bit for each kind of node, the same for every 31st */
+};
+
+static inline int32_t lot_kind_bit(int kind)
+{
+    return 1 << kind % 31;
+}
+
 struct lots {
     int32_t
         *free[RESOURCES]; /* on each of its nodes; no CPUs marks a lot that is spent or unused */
-    int32_t *nodes, *bucket;
+    int32_t *kind_bit, *nodes, *bucket;
     int32_t *next; /* of the same bucket, or among the unused */
     int count, capacity;
     int32_t first_unused;
@@ -25,14 +36,15 @@ void lots_renew(struct lots *lots, int32_t number, const struct bucket *bucket, 
 /* Takes `amounts` from each of so many of the lot's nodes. Fewer than all become a new lot. */
 void lots_take(struct lots *lots, int32_t lot, int32_t nodes, const int32_t amounts[RESOURCES]);
 
-/* The first lot from `from` on with at least so much on a node, or lots.count. */
-int32_t lots_next_with(const struct lots *lots, int32_t from, const int32_t least[RESOURCES]);
+/* The first lot from `from` on that passes the filter, or lots.count. */
+int32_t lots_next_with(const struct lots *lots, int32_t from, struct lot_filter filter);
 
-static inline bool lot_has(const struct lots *lots, int32_t lot, const int32_t least[RESOURCES])
+static inline bool lot_passes(const struct lots *lots, int32_t lot, struct lot_filter filter)
 {
-    return (lots->free[RESOURCE_CPU][lot] >= least[RESOURCE_CPU]) &
-           (lots->free[RESOURCE_MEM][lot] >= least[RESOURCE_MEM]) &
-           (lots->free[RESOURCE_GPU][lot] >= least[RESOURCE_GPU]);
+    return (lots->free[RESOURCE_CPU][lot] >= filter.least[RESOURCE_CPU]) &
+           (lots->free[RESOURCE_MEM][lot] >= filter.least[RESOURCE_MEM]) &
+           (lots->free[RESOURCE_GPU][lot] >= filter.least[RESOURCE_GPU]) &
+           ((lots->kind_bit[lot] & filter.kinds) != 0);
 }
 
 #endif
