@@ -38,6 +38,18 @@ void source_destroy(struct source *source)
 
 #define NOTE(source, ...) g_ptr_array_add((source)->notes, g_strdup_printf(__VA_ARGS__))
 
+/* Whether to go on after an input was read, or (`ok` false) could not be. */
+static bool go_on(struct source *source, const char *kind, const char *name, bool ok,
+                  GError **error)
+{
+    if (!source->attempts || (!ok && g_error_matches(*error, SWHY_ERROR, SWHY_ERROR_USAGE)))
+        return ok;
+    bool hidden = settings_flag(source->settings, "anonymize");
+    attempts_add(source->attempts, kind, hidden ? NULL : name, ok ? NULL : (*error)->message);
+    g_clear_error(error);
+    return true;
+}
+
 /* As sacct does without -M, prefer the cluster of slurm.conf. */
 static char *local_cluster(const struct settings *settings)
 {
@@ -146,40 +158,55 @@ static bool describe(struct source *source, const char *release, GError **error)
 
 static bool read_scontrol(struct source *source, GError **error)
 {
+    bool any_read = false;
     source->scontrol = scontrol_create();
     for (const char *const *path = settings_list(source->settings, "scontrol"); path && *path;
-         path++)
-        if (!scontrol_read_file(source->scontrol, *path, error))
+         path++) {
+        bool read = scontrol_read_file(source->scontrol, *path, error);
+        any_read = any_read || read;
+        if (!go_on(source, "scontrol", *path, read, error))
             return false;
+    }
+    if (!any_read)
+        g_clear_pointer(&source->scontrol, scontrol_destroy);
     return true;
 }
 
 bool source_open_description(struct source *source, GError **error)
 {
     const struct settings *settings = source->settings;
+    const char *bundle = settings_text(settings, "input");
     if (applies(source, "scontrol") && !read_scontrol(source, error))
         return false;
     if (applies(source, "slurm-conf"))
         source->slurm_conf = settings_text(settings, "slurm-conf");
     else if (source->history.kind == HISTORY_BUNDLE &&
-             !use_descriptions(source,
-                               bundle_read_clusters(settings_text(settings, "input"), error)))
-        return false;
+             !use_descriptions(source, bundle_read_clusters(bundle, error)))
+        return go_on(source, "description", bundle, false, error);
     else if (!source->clusters->len && source->history.kind != HISTORY_COMMANDS)
         try_default_slurm_conf(source);
     if (!source->slurm_conf && !source->scontrol)
         return true;
-    if (!describe(source, NULL, error))
-        return false;
-    check_cluster_name(source, source->clusters->pdata[0]);
-    return true;
+    bool described = describe(source, NULL, error);
+    if (described)
+        check_cluster_name(source, source->clusters->pdata[0]);
+    if (source->slurm_conf)
+        return go_on(source, "slurm.conf", source->slurm_conf, described, error);
+    return described || go_on(source, "scontrol", NULL, false, error);
+}
+
+static bool try_history(struct source *source, GError **error)
+{
+    if (source->attempts && history_source_kind(source->settings) == HISTORY_NONE)
+        return true;
+    return source_open_history(source, error) || go_on(source, "history", NULL, false, error);
 }
 
 bool source_open(struct source *source, GError **error)
 {
     struct window_request request;
     return window_request_read(&request, source->settings, source->now, error) &&
-           source_open_history(source, error) && source_open_description(source, error);
+           try_history(source, error) && source_open_description(source, error);
 }
 
 static void note_window(struct source *source, const struct window_request *request)
@@ -235,13 +262,26 @@ struct records *source_find_jobs(struct source *source, const uint32_t *ids, siz
     return history_source_find_jobs(&source->history, ids, count, error);
 }
 
+static char *history_name(const struct source *source, const struct records *records)
+{
+    const char *origin = records_text(records, records->source);
+    if (source->history.kind != HISTORY_BUNDLE)
+        return g_strdup(origin);
+    return g_strdup_printf("bundle %s, from %s", settings_text(source->settings, "input"), origin);
+}
+
 static bool load_history(struct source *source, GError **error)
 {
-    if (source->history.kind == HISTORY_NONE) {
+    if (source->history.kind != HISTORY_NONE) {
+        const struct records *read = source->records =
+            history_source_read(&source->history, source->window, error);
+        g_autofree char *name = read ? history_name(source, read) : NULL;
+        if (!go_on(source, "history", name, read, error))
+            return false;
+    }
+    if (!source->records) {
         source->records = records_create();
         source->records->window = source->window;
-    } else if (!(source->records = history_source_read(&source->history, source->window, error))) {
-        return false;
     }
     if (source->history.description && !source->clusters->len)
         g_ptr_array_add(source->clusters, g_steal_pointer(&source->history.description));
@@ -271,14 +311,15 @@ static bool load_observations(struct source *source, GError **error)
         scontrol_complete_records(source->scontrol, source->records);
     if (applies(source, "sdiag"))
         for (const char *const *path = settings_list(settings, "sdiag"); *path; path++)
-            if (!sdiag_read(*path, source->records, error))
+            if (!go_on(source, "sdiag", *path, sdiag_read(*path, source->records, error), error))
                 return false;
     if (!applies(source, "snapshots"))
         return true;
     progress_begin("read snapshots", 0);
-    GPtrArray *dated = snapshots_read(settings_text(settings, "snapshots"), source->records, error);
+    const char *folder = settings_text(settings, "snapshots");
+    GPtrArray *dated = snapshots_read(folder, source->records, error);
     progress_end(source->records->sightings->len);
-    return use_descriptions(source, dated);
+    return go_on(source, "snapshots", folder, use_descriptions(source, dated), error);
 }
 
 /* A place in the records where a user or account has this name, or NULL. */

@@ -4,11 +4,12 @@
  *     source_open() && source_choose_window() && (cheap checks) && source_load()
  *
  * A command with a window of its own calls source_set_window() instead. One that goes on after a
- * failure calls the two halves of source_open() itself; source_load() uses whatever was opened. */
+ * failure sets `attempts` first; source_load() then uses whatever could be opened. */
 #ifndef SWHY_SOURCE_H
 #define SWHY_SOURCE_H
 
 #include "audit/cli/history_source.h"
+#include "audit/model/attempt.h"
 #include "audit/model/cluster.h"
 
 struct source {
@@ -17,6 +18,9 @@ struct source {
     struct history_source history; /* its cluster and extent, once open */
     struct period window;          /* once chosen */
     bool stops_early;              /* the records stop well before the end that was asked for */
+    /* If the caller sets this, from attempts_create(), each input that is tried is listed there,
+     * none is required, and only wrong usage is an error. */
+    GArray *attempts;
 
     /* After source_load(): */
     struct records *records; /* empty if no history was opened; its notes include the source's */
@@ -32,8 +36,9 @@ struct source *source_create(struct settings *settings);
 /* Accepts NULL. */
 void source_destroy(struct source *source);
 
-/* Both halves. Without -M, only this tells which section of swhy.conf applies, so read a command's
- * own options afterwards. */
+/* Connects or reads the history's files, and reads the cluster's description if there is one.
+ * Without -M, only this tells which section of swhy.conf applies, so read a command's own options
+ * afterwards. */
 bool source_open(struct source *source, GError **error);
 /* Connects, or reads the files. Fails if history_source_kind() is HISTORY_NONE. */
 bool source_open_history(struct source *source, GError **error);

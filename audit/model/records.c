@@ -25,6 +25,10 @@ static GArray **array_at(struct records *records, size_t index)
     return &G_STRUCT_MEMBER(GArray *, records, array_offsets[index]);
 }
 
+const char *const table_names[TABLES + 1] = {
+    "jobs",         "associations", "qos",          "tres",      "events",
+    "reservations", "suspensions",  "transactions", "snapshots", NULL};
+
 struct records *records_create(void)
 {
     struct records *records = g_new0(struct records, 1);

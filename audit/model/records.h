@@ -252,6 +252,9 @@ enum table {
     TABLES
 };
 
+/* "jobs", "associations" and so on. Ends in NULL. */
+extern const char *const table_names[TABLES + 1];
+
 struct coverage {
     bool available;      /* the source has this table, even if it is empty */
     int64_t first, last; /* its oldest and newest times, within the window or not; 0 if empty */

@@ -58,15 +58,12 @@ static const char *const YES_NO[] = {"no", "yes", NULL};
 static const char *const EXCLUSIVE[] = {"", "no", "node", "user", "mcs", "topo", NULL};
 static const char *const OWNERS[] = {"association", "qos", NULL};
 static const char *const CHANGES[] = {"set", "created", "removed", NULL};
-static const char *const TABLE_NAMES[] = {
-    "jobs",         "associations", "qos",          "tres",      "events",
-    "reservations", "suspensions",  "transactions", "snapshots", NULL};
 static const char *const PARTITION_STATES[] = {"up", "down", "drain", "inactive", NULL};
 static const char *const OVERSUBSCRIBE[] = {"no", "exclusive", "yes", "force", NULL};
 static const char *const TOPOLOGIES[] = {"tree", "block", NULL};
 static const char *const SELECT_UNITS[] = {"cpu", "core", "socket", "node", NULL};
 static const char *const PREEMPT_TYPES[] = {"none", "partition", "qos", NULL};
-G_STATIC_ASSERT(G_N_ELEMENTS(TABLE_NAMES) == TABLES + 1);
+G_STATIC_ASSERT(G_N_ELEMENTS(table_names) == TABLES + 1);
 
 static const char *const COMMA[] = {",", NULL};
 static const char *const NEWLINE[] = {"\n", NULL};
@@ -99,7 +96,7 @@ static const struct bundle_column FILES_COLUMNS[] = {
 
 #define ROW struct bundle_coverage
 static const struct bundle_column COVERAGE_COLUMNS[] = {
-    CHOICE("table", table, TABLE_NAMES),
+    CHOICE("table", table, table_names),
     CHOICE("available", coverage.available, YES_NO),
     COLUMN("first", INT, coverage.first),
     COLUMN("last", INT, coverage.last),
