@@ -49,6 +49,14 @@ struct histogram recap_waits(const struct recap *recap)
     return sums[histogram_jobs(&sums[0], OUTCOMES) == 0];
 }
 
+guint recap_things_to_fix(const struct recap *recap)
+{
+    guint count = 0;
+    ARRAY_FOREACH (const struct action, action, recap->actions)
+        count += !action->minor && !action->expected;
+    return count;
+}
+
 void waited_add(struct waited *sum, const struct waited *other)
 {
     sum->seconds += other->seconds;

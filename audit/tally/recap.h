@@ -40,10 +40,13 @@ struct recap_partition {
 struct action {
     const char *key; /* the same in every period: "limit:account genomics:AssocGrpMemLimit" */
     const char *kind, *cause, *blocker;
-    const char *problem, *advice; /* phrases for people; advice is "" where it is withheld */
-    const char *example;          /* a job, or "" */
-    bool expected;                /* the price of something intended, and nothing to fix */
-    uint64_t idle[RESOURCES];     /* resource-seconds */
+    const char *problem;       /* for people, with the numbers */
+    const char *step, *advice; /* in a few words, and in full; "" where advice is withheld */
+    const char *example;       /* a job, or "" */
+    bool expected;             /* the price of something intended, and nothing to fix */
+    bool minor;                /* too small for the digest */
+    uint64_t weight; /* for ranking: idle CPU-seconds, or the GPUs' share of their nodes' */
+    uint64_t idle[RESOURCES]; /* resource-seconds */
     struct waited waited;
     uint64_t jobs, users;
     int64_t since;   /* the start of the first of the consecutive reports that list it */
@@ -90,7 +93,7 @@ struct recap {
 
     GArray *groups;     /* struct recap_group */
     GArray *partitions; /* struct recap_partition, by name */
-    GArray *actions;    /* struct action, in rank order; the expected ones last */
+    GArray *actions;    /* struct action, in rank order: to fix, minor, expected */
     GArray *limits;     /* struct recap_limit */
     GArray *changes;    /* struct recap_change, oldest first */
     GArray *earlier;    /* struct recap_earlier: up to four, the latest first */
@@ -108,6 +111,9 @@ const char *recap_text(struct recap *recap, const char *format, ...) G_GNUC_PRIN
 
 /* The waits of all partitions' jobs that cannot be preempted, or of all jobs if every one can. */
 struct histogram recap_waits(const struct recap *recap);
+
+/* How many actions are neither minor nor expected. They come first. */
+guint recap_things_to_fix(const struct recap *recap);
 
 /* Eligible waiting, so without CAUSE_NOT_ELIGIBLE. */
 struct waited waited_total(const struct waited by_cause[CAUSES]);
