@@ -6,6 +6,7 @@
 /* clang-format off */
 #define COMMANDS(X) \
     X(report) \
+    X(job) \
     X(check) \
     X(export) \
     X(snapshot) \

@@ -239,6 +239,25 @@ uint32_t policies_add_payer(struct history *history, const struct job_record *jo
     return number;
 }
 
+bool policies_add_late_payer(struct history *history, const struct job_record *job,
+                             const struct partition *partition, uint32_t *number)
+{
+    struct policies *policies = history->policies;
+    uint32_t known = keyed_count(&policies->gauges);
+    *number = policies_add_payer(history, job, partition, NONE);
+    policies->contradicted = g_renew(bool, policies->contradicted, keyed_count(&policies->gauges));
+    for (; known < keyed_count(&policies->gauges); known++)
+        policies->contradicted[known] = false;
+    const struct payer *payer = history_payer(history, *number);
+    for (uint32_t i = 0; i < payer->gauge_count; i++) {
+        int gauge = g_array_index(policies->payer_gauges, int32_t, payer->first_gauge + i);
+        if (history_gauge(history, gauge)->measure == MEASURE_USAGE &&
+            !usage_follows(policies->usage, gauge))
+            return false;
+    }
+    return true;
+}
+
 static void read_licenses(struct history *history, text_id word)
 {
     bool added = false;

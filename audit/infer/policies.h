@@ -75,6 +75,11 @@ int policies_find_qos(const struct history *history, const char *name);
 uint32_t policies_add_payer(struct history *history, const struct job_record *job,
                             const struct partition *partition, int qos);
 
+/* The same under its own QOS for a finished history, before any replay of it is made. False if the
+ * payer cannot be used, because it has a budget whose use was never followed. */
+bool policies_add_late_payer(struct history *history, const struct job_record *job,
+                             const struct partition *partition, uint32_t *number);
+
 /* What a field held at `time`; "" if it was not set. `estimated`, unless NULL, is set where the
  * log does not reach back so far. */
 const char *policy_value(const struct history *history, int owner, enum policy_field field,

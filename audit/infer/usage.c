@@ -133,6 +133,11 @@ void usage_follow(struct usage *usage, const struct meter *meter, int64_t time)
     }
 }
 
+bool usage_follows(const struct usage *usage, int gauge)
+{
+    return (uint32_t)gauge < usage->gauge_count;
+}
+
 double usage_minutes(const struct usage *usage, int gauge, int64_t time)
 {
     const struct series *series = &usage->of_gauge[gauge];

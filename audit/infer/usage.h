@@ -16,6 +16,9 @@ void usage_follow(struct usage *usage, const struct meter *meter, int64_t time);
 /* When PriorityUsageResetPeriod last cleared all usage, up to `time`; 0 if never. */
 int64_t usage_last_reset(const struct usage *usage, int64_t time);
 
+/* False for a gauge that was added afterwards. */
+bool usage_follows(const struct usage *usage, int gauge);
+
 /* In TRES-minutes. */
 double usage_minutes(const struct usage *usage, int gauge, int64_t time);
 

@@ -1,0 +1,62 @@
+/* One wait of one job, from its submission or requeue to its start, explained. */
+#ifndef SWHY_ATTEMPT_H
+#define SWHY_ATTEMPT_H
+
+#include "audit/advice/release.h"
+#include "audit/advice/remedy.h"
+#include "audit/advice/scene.h"
+#include "audit/advice/timeline.h"
+
+enum ending { ENDING_STARTED, ENDING_CANCELLED, ENDING_WAITING };
+
+enum { ALIKE_NAMED = 5 };
+
+struct attempt {
+    uint32_t job;
+    int cohort;           /* NONE if it did not wait within the window */
+    struct period period; /* it ends with the window if the job still waits */
+    enum ending ending;
+    GArray *spells;
+    int64_t seconds[CAUSES];
+    int64_t waited; /* while it was eligible */
+
+    /* After attempt_sum_up(): */
+    GArray *rows;                    /* struct timeline_row */
+    GArray *reasons;                 /* struct reason_share, longest first */
+    const struct reason_share *main; /* that the verdict names; NULL without spells */
+    struct release release;
+
+    /* After attempt_explain(): */
+    bool has_scene;
+    struct scene scene; /* within the main reason: at its end if it still holds */
+    bool has_second;
+    struct verdict second; /* what would have stopped the job then anyway */
+    GArray *remedies;      /* struct remedy, by time */
+    bool advice_sought;
+    bool advice_withheld; /* the self-audit of its partition is poor */
+    int alike_count;      /* other waiting jobs that are impossible in the same way */
+    uint32_t alike[ALIKE_NAMED];
+};
+
+/* `all_spells` must hold those of the cohort. */
+void attempt_init(struct attempt *attempt, const struct history *history, uint32_t job, int cohort,
+                  const GArray *all_spells);
+void attempt_clear(struct attempt *attempt);
+
+void attempt_sum_up(struct attempt *attempt, const struct history *history);
+/* After that, replays a few moments of the wait, and tests changes against them. */
+void attempt_explain(struct attempt *attempt, struct history *history,
+                     struct replay_settings settings);
+
+/* Whether the job still waits, and this is the last second on record. */
+static inline bool attempt_is_last_moment(const struct attempt *attempt, int64_t time)
+{
+    return attempt->ending == ENDING_WAITING && time == attempt->period.end - 1;
+}
+
+static inline const struct spell *attempt_last_spell(const struct attempt *attempt)
+{
+    return &ARRAY_DATA(attempt->spells, struct spell)[attempt->spells->len - 1];
+}
+
+#endif

@@ -1,0 +1,397 @@
+/* The opening paragraph, which can be sent to the job's owner as it stands. */
+#include "reports/answer/job_story.h"
+
+#include <inttypes.h>
+
+/* "because ...", and the sentences that follow it. */
+struct explanation {
+    const char *because, *numbers;
+};
+
+struct wording {
+    const struct telling *telling;
+    const struct voice *voice;
+    const struct verdict *verdict;
+    const struct scene *scene; /* NULL if there is none, or it is about another component */
+};
+
+static const char *evidence_sentence(const struct wording *wording)
+{
+    const struct voice *voice = wording->voice;
+    const char *text = phrase_evidence(voice, wording->telling->cohort, wording->verdict);
+    /* A limit's evidence opens with a name, which keeps its case. */
+    return SAY(voice, "%s.",
+               wording->verdict->ruling.blocker_kind == BLOCKER_OWNER &&
+                       !wording->verdict->facts.of_component &&
+                       !wording->verdict->facts.as_submitted
+                   ? phrase_opening(voice, SAY(voice, "here %s", text))
+                   : phrase_opening(voice, text));
+}
+
+/* Who shares the limit, as the subject of a sentence, and the limit as theirs. */
+static struct explanation limit_parties(const struct wording *wording, const struct rule *rule)
+{
+    const struct voice *voice = wording->voice;
+    const struct owner *owner = history_owner(voice->history, rule->owner);
+    const char *name = records_text(voice->history->records, owner->name);
+    const char *measure = phrase_measure(voice, rule->field, rule->tres_id);
+    text_id subject = rule->gauge == NONE ? 0 : history_gauge(voice->history, rule->gauge)->subject;
+    bool per_account = rule->field == POLICY_MAX_JOBS_PER_ACCOUNT ||
+                       rule->field == POLICY_MAX_TRES_PER_ACCOUNT ||
+                       rule->field == POLICY_MAX_TRES_RUN_MINS_PER_ACCOUNT;
+    if (owner->kind == OWNER_QOS && subject)
+        return (struct explanation){per_account ? "its account" : "you",
+                                    SAY(voice, "the %s limit that QOS %s sets for each %s", measure,
+                                        name, per_account ? "account" : "user")};
+    if (owner->kind == OWNER_QOS)
+        return (struct explanation){SAY(voice, "QOS %s", name),
+                                    SAY(voice, "its %s limit", measure)};
+    if (owner->is_user || rule->field == POLICY_MAX_JOBS)
+        return (struct explanation){"you", SAY(voice, "your %s limit", measure)};
+    return (struct explanation){SAY(voice,
+                                    owner->name == wording->telling->job->account
+                                        ? "its account, %s,"
+                                        : "%s, an account above its own,",
+                                    name),
+                                SAY(voice, "its %s limit", measure)};
+}
+
+static const char *limit_numbers(const struct wording *wording, const struct limit_view *limit)
+{
+    const struct voice *voice = wording->voice;
+    const struct rule *rule = &limit->check.rule;
+    enum measure measure = history_gauge(voice->history, rule->gauge)->measure;
+    const char *used = phrase_amount(voice, rule, limit->in_use);
+    const char *cap = phrase_amount(voice, rule, rule->cap);
+    if (measure == MEASURE_JOBS)
+        return SAY(voice, "%s %s running, of the %s allowed.",
+                   phrase_count(voice, limit->in_use, "job"), was_or_were(limit->in_use), cap);
+    if (measure == MEASURE_USAGE)
+        return SAY(voice, "About %s of the %s allowed were used or pledged; this job needs %s.",
+                   used, cap, phrase_amount(voice, rule, limit->check.want));
+    return SAY(voice, "Running jobs %s %s of the %s allowed, leaving %s; this job needs %s.",
+               measure == MEASURE_RUN_MINUTES ? "had pledged" : "held", used, cap,
+               limit->in_use < rule->cap ? phrase_amount(voice, rule, rule->cap - limit->in_use)
+                                         : "none",
+               phrase_amount(voice, rule, limit->check.want));
+}
+
+static struct explanation explain_limit(const struct wording *wording)
+{
+    const struct voice *voice = wording->voice;
+    const struct limit_view *limit = &wording->scene->limit;
+    const struct rule *rule = &limit->check.rule;
+    enum fits fits = wording->verdict->ruling.fits;
+    const char *nodes = fits == FITS_YES  ? "Nodes were free. "
+                        : fits == FITS_NO ? "The nodes had no room for it either. "
+                                          : "";
+    if (rule->owner == NONE)
+        return (struct explanation){
+            SAY(voice, "its array may run only %s at a time (%%%" PRId64 ")",
+                phrase_count(voice, rule->cap, "task"), rule->cap),
+            SAY(voice, "%s%s %s running.", nodes, phrase_count(voice, limit->in_use, "task"),
+                was_or_were(limit->in_use))};
+    struct explanation parties = limit_parties(wording, rule);
+    return (struct explanation){SAY(voice, "%s had %s %s", parties.because,
+                                    limit->in_use >= rule->cap ? "reached" : "too little left of",
+                                    parties.numbers),
+                                SAY(voice, "%s%s", nodes, limit_numbers(wording, limit))};
+}
+
+static const char *unsized_jobs(const struct wording *wording)
+{
+    const struct crowd *crowd = &wording->scene->crowd;
+    const struct voice *voice = wording->voice;
+    if (crowd->scarce != RESOURCE_MEM || 2 * crowd->unsized_jobs < MAX(1, crowd->holders.count))
+        return "";
+    return SAY(voice, " %s%s set no --mem, and here such a job gets a whole node's %s.",
+               phrase_count(voice, crowd->unsized_jobs, "running job"),
+               crowd->own_jobs == crowd->holders.count ? " of yours" : "",
+               phrase_memory(voice, crowd->size[RESOURCE_MEM] /
+                                        MAX(1, wording->scene->funnel.nodes[FUNNEL_IN_SERVICE])));
+}
+
+static struct explanation explain_resources(const struct wording *wording)
+{
+    const struct voice *voice = wording->voice;
+    const struct scene *scene = wording->scene;
+    const struct facts *facts = &wording->verdict->facts;
+    const struct crowd *crowd = &scene->crowd;
+    unsigned detail = wording->verdict->ruling.detail;
+    int64_t idle = crowd->size[RESOURCE_CPU] - crowd->held[RESOURCE_CPU];
+    const char *where =
+        SAY(voice,
+            scene->funnel.nodes[FUNNEL_ALLOWED] < scene->funnel.nodes[FUNNEL_PARTITION]
+                ? "The nodes of partition %s that it may use"
+                : "Partition %s",
+            wording->telling->partition);
+    if (detail == DETAIL_NODES_DOWN)
+        return (struct explanation){
+            "nodes that it needed were out of service",
+            SAY(voice, "With %s in service it would have fitted.",
+                crowd->down.count ? phrase_nodes(voice, crowd->down.names, crowd->down.count)
+                                  : "every node")};
+    if (detail == DETAIL_FRAGMENTATION)
+        return (struct explanation){
+            "what was free lay scattered over the nodes",
+            SAY(voice, "%s%s", evidence_sentence(wording), unsized_jobs(wording))};
+    if (detail == DETAIL_GRES && !wording->telling->request->gpus)
+        return (struct explanation){"too few GRES were free", evidence_sentence(wording)};
+    enum resource scarce = detail == DETAIL_GRES ? RESOURCE_GPU : detail - DETAIL_CPU;
+    const char *noun = scarce == RESOURCE_CPU ? "CPUs" : scarce == RESOURCE_MEM ? "memory" : "GPUs";
+    const char *left = facts->have <= 0
+                           ? SAY(voice, "no %s", noun)
+                           : SAY(voice, "only %s%s", phrase_resource(voice, scarce, facts->have),
+                                 scarce == RESOURCE_MEM ? " of memory" : "");
+    return (struct explanation){
+        SAY(voice, scarce == RESOURCE_MEM ? "too little %s was free" : "too few %s were free",
+            noun),
+        SAY(voice, "%s had %s%s left%s; this job needs %s.%s", where,
+            scarce == RESOURCE_CPU || idle <= 0
+                ? ""
+                : SAY(voice, "%" PRId64 " of %" PRId64 " CPUs idle, but ", idle,
+                      crowd->size[RESOURCE_CPU]),
+            left,
+            wording->telling->request->gres->type && scarce == RESOURCE_GPU ? " of its type" : "",
+            phrase_resource(voice, scarce, facts->need), unsized_jobs(wording))};
+}
+
+static const char *own_length(const struct wording *wording)
+{
+    uint32_t minutes = wording->telling->request->time_limit;
+    return minutes >= UNSET
+               ? "has no time limit"
+               : SAY(wording->voice, "asks for %s", phrase_length(wording->voice, minutes));
+}
+
+static struct explanation explain_plan(const struct wording *wording)
+{
+    const struct voice *voice = wording->voice;
+    const struct rival *rival = &wording->scene->rival;
+    const int *nodes = wording->scene->funnel.nodes;
+    int kept = nodes[FUNNEL_UNRESERVED] - nodes[FUNNEL_NOT_KEPT];
+    return (struct explanation){
+        SAY(voice, "%s%s with room for it %s being kept for job %s%s ahead of it",
+            nodes[FUNNEL_NOT_KEPT] ? "" : "the ",
+            kept == 1 && !nodes[FUNNEL_NOT_KEPT] ? "one node" : phrase_count(voice, kept, "node"),
+            was_or_were(kept), phrase_job(voice, rival->job),
+            kept > rival->kept.count ? " and other jobs" : ", which was"),
+        rival->start
+            ? SAY(voice, "A job may borrow such nodes if it will end in time, but this one %s.",
+                  own_length(wording))
+            : "This cluster does not backfill, so no job may pass the first one that waits."};
+}
+
+static struct explanation explain_reservation(const struct wording *wording)
+{
+    const struct voice *voice = wording->voice;
+    const struct facts *facts = &wording->verdict->facts;
+    const char *reservation = phrase_reservation(voice, wording->verdict);
+    if (facts->by_setting)
+        return (struct explanation){
+            SAY(voice, "there was no room for it within %s", reservation),
+            "Nodes were free elsewhere, but it asked for that reservation."};
+    if (facts->in_use <= wording->scene->time)
+        return (struct explanation){
+            SAY(voice, "the nodes with room for it were held for %s", reservation),
+            "They look idle, but are closed to other jobs."};
+    return (struct explanation){
+        SAY(voice, "it could not have ended before %s began at %s", reservation,
+            phrase_time(voice, facts->in_use)),
+        SAY(voice, "Nodes were free, but only for the next %s, and this job %s.",
+            phrase_duration(voice, facts->in_use - wording->scene->time), own_length(wording))};
+}
+
+static struct explanation explain_topology(const struct wording *wording)
+{
+    const struct voice *voice = wording->voice;
+    const struct request *request = wording->telling->request;
+    const int *nodes = wording->scene->funnel.nodes;
+    unsigned detail = wording->verdict->ruling.detail;
+    const char *size = request_is_flexible(request)
+                           ? phrase_count(voice, request->cpus, "CPU")
+                           : phrase_count(voice, request->min_nodes, "node");
+    const char *switches = request->switches == 1
+                               ? "one network switch"
+                               : phrase_count(voice, request->switches, "network switch");
+    const char *place = detail == DETAIL_CONTIGUOUS ? "unbroken run"
+                        : detail == DETAIL_BLOCK    ? "block"
+                        : detail == DETAIL_TREE     ? "switch tree"
+                        : request->switches == 1    ? "switch"
+                                                    : SAY(voice, "%d switches", request->switches);
+    return (struct explanation){
+        detail == DETAIL_SWITCHES
+            ? SAY(voice, "it asked for %s on %s (--switches=%d)", size, switches, request->switches)
+        : detail == DETAIL_CONTIGUOUS
+            ? SAY(voice, "it asked for %s in a row (--contiguous)", size)
+            : SAY(voice, "this cluster keeps a job's %s within one %s", size, place),
+        SAY(voice, "Although %d of the %d nodes had room, no %s had more than %" PRId64 " of them.",
+            nodes[FUNNEL_UNRESERVED], nodes[FUNNEL_PARTITION], place,
+            wording->verdict->facts.in_use)};
+}
+
+static struct explanation explain_scheduler(const struct wording *wording)
+{
+    const struct voice *voice = wording->voice;
+    switch (wording->verdict->ruling.detail) {
+    case DETAIL_CYCLE:
+        return (struct explanation){"Slurm's scheduler had yet to make its next pass",
+                                    "Nothing else stood in its way."};
+    case DETAIL_DEPTH:
+        return (struct explanation){
+            "backfill never got as far down the queue as this job",
+            "Nodes were free, but each pass looks at only so many jobs (bf_max_job_test, or a "
+            "bound for each user, account or partition)."};
+    case DETAIL_POWERING_UP:
+        return (struct explanation){"its nodes were switched off and had to boot", ""};
+    case DETAIL_PREEMPTING:
+        return (struct explanation){"the jobs that it preempted had yet to leave", ""};
+    default:
+        return (struct explanation){phrase_reason(voice, wording->verdict),
+                                    wording->verdict->ruling.traced ? evidence_sentence(wording)
+                                                                    : ""};
+    }
+}
+
+static const char *impossible_numbers(const struct wording *wording)
+{
+    const struct voice *voice = wording->voice;
+    const struct facts *facts = &wording->verdict->facts;
+    unsigned detail = wording->verdict->ruling.detail;
+    if (detail == DETAIL_LIMIT && wording->scene) {
+        const struct check *check = &wording->scene->limit.check;
+        return SAY(voice, "By itself it needs %s against the %s limit of %s, %s.",
+                   phrase_amount(voice, &check->rule, check->want),
+                   phrase_measure(voice, check->rule.field, check->rule.tres_id),
+                   phrase_owner(voice, check->rule.owner), phrase_limit(voice, &check->rule));
+    }
+    if (detail > DETAIL_GRES || !facts->per_node || facts->of_component || facts->as_submitted)
+        return evidence_sentence(wording);
+    enum resource resource = detail - DETAIL_CPU;
+    const char *asked = phrase_resource(voice, resource, facts->need);
+    if (resource == RESOURCE_MEM && facts->need % 1024 && facts->need > 10 * 1024)
+        asked = SAY(voice, "%" PRId64 "M (%s)", facts->need, asked);
+    return SAY(voice,
+               facts->by_setting ? "It asks for %s on one node, and partition %s allows %s."
+                                 : "It asks for %s on one node, and the largest node in partition "
+                                   "%s has %s.",
+               asked, wording->telling->partition, phrase_resource(voice, resource, facts->have));
+}
+
+static struct explanation explain_hold(const struct wording *wording)
+{
+    static const char *const reasons[] = {
+        "it was not eligible to run, for a reason that Slurm does not store", "it was held",
+        "it depended on another job", "its begin time had not come"};
+    return (struct explanation){reasons[wording->verdict->ruling.detail - DETAIL_UNKNOWN],
+                                "Free nodes make no difference to such a job."};
+}
+
+static struct explanation explain(const struct wording *wording)
+{
+    const struct ruling *ruling = &wording->verdict->ruling;
+    const struct scene *scene = wording->scene;
+    if (ruling->cause == CAUSE_NOT_ELIGIBLE)
+        return explain_hold(wording);
+    if (ruling->cause == CAUSE_IMPOSSIBLE_REQUEST)
+        return (struct explanation){"its request could not be met as things stood",
+                                    impossible_numbers(wording)};
+    if (ruling->cause == CAUSE_SCHEDULER)
+        return explain_scheduler(wording);
+    if (scene && ruling->cause == CAUSE_LIMIT)
+        return explain_limit(wording);
+    if (scene && ruling->cause == CAUSE_RESOURCES)
+        return explain_resources(wording);
+    if (scene && ruling->cause == CAUSE_RESERVATION)
+        return explain_reservation(wording);
+    if (scene && ruling->cause == CAUSE_TOPOLOGY)
+        return explain_topology(wording);
+    if (scene && scene->rival.known)
+        return explain_plan(wording);
+    return (struct explanation){
+        SAY(wording->voice, "of this: %s", phrase_reason(wording->voice, wording->verdict)),
+        evidence_sentence(wording)};
+}
+
+static const char *how_long(const struct telling *telling, bool held)
+{
+    const struct attempt *attempt = telling->attempt;
+    const char *length =
+        phrase_duration(telling->voice, held ? period_seconds(attempt->period) : attempt->waited);
+    return SAY(telling->voice,
+               attempt->ending == ENDING_WAITING     ? "Job %s has waited %s so far"
+               : attempt->ending == ENDING_CANCELLED ? "Job %s was cancelled after waiting %s"
+                                                     : "Job %s waited %s",
+               telling->name, length);
+}
+
+/* What else a reader must know of the wait as a whole. */
+static const char *afterword(const struct telling *telling, bool held)
+{
+    const struct voice *voice = telling->voice;
+    const struct attempt *attempt = telling->attempt;
+    const struct verdict *last = &attempt_last_spell(attempt)->verdict;
+    GString *text = g_string_new(NULL);
+    if (!held && attempt->seconds[CAUSE_NOT_ELIGIBLE] > CLOCK_SLACK)
+        g_string_append_printf(text, " Before all that it was not eligible to run for %s.",
+                               phrase_duration(voice, attempt->seconds[CAUSE_NOT_ELIGIBLE]));
+    if (attempt->ending == ENDING_WAITING &&
+        !ruling_same_reason(&last->ruling, &attempt->main->longest->verdict.ruling))
+        g_string_append_printf(text, " The latest reason is another: %s.",
+                               phrase_reason(voice, last));
+    if (ARRAY_DATA(attempt->spells, struct spell)->period.start > attempt->period.start)
+        g_string_append_printf(text, " Its wait before %s is not counted.",
+                               phrase_time(voice, voice->history->window.start));
+    return passage_keep(voice->passage, text);
+}
+
+static const char *without_wait(const struct telling *telling)
+{
+    const struct attempt *attempt = telling->attempt;
+    if (period_seconds(attempt->period) > 0)
+        return SAY(telling->voice, "Job %s waited %s, but before %s, where the window begins.",
+                   telling->name, phrase_duration(telling->voice, period_seconds(attempt->period)),
+                   phrase_time(telling->voice, telling->voice->history->window.start));
+    return SAY(telling->voice, "Job %s did not wait: it %s in the second in which it was queued.",
+               telling->name, attempt->ending == ENDING_STARTED ? "started" : "was cancelled");
+}
+
+static const char *never_starts(const struct wording *wording)
+{
+    return SAY(wording->voice,
+               "Job %s will %snever start as it stands. %s Change it or cancel it. It is not "
+               "holding up any other job.",
+               wording->telling->name, wording->verdict->ruling.certain ? "" : "most likely ",
+               impossible_numbers(wording));
+}
+
+const char *job_verdict(const struct telling *telling)
+{
+    const struct attempt *attempt = telling->attempt;
+    const struct voice *voice = telling->voice;
+    const struct reason_share *main = attempt->main;
+    if (!main)
+        return without_wait(telling);
+    const struct verdict *verdict =
+        attempt->has_scene ? &attempt->scene.verdict : &main->longest->verdict;
+    bool own = attempt->has_scene && !verdict->facts.of_component && !verdict->ruling.traced;
+    struct wording wording = {telling, voice, verdict, own ? &attempt->scene : NULL};
+    bool held = verdict->ruling.cause == CAUSE_NOT_ELIGIBLE;
+    int64_t whole = held ? period_seconds(attempt->period) : attempt->waited;
+    const char *part = main->seconds * 10 >= whole * 9
+                           ? ""
+                           : SAY(voice, ", %s of it", phrase_duration(voice, main->seconds));
+    if (verdict->ruling.cause == CAUSE_IMPOSSIBLE_REQUEST && attempt->ending == ENDING_WAITING &&
+        attempt_last_spell(attempt)->verdict.ruling.cause == CAUSE_IMPOSSIBLE_REQUEST)
+        return never_starts(&wording);
+    if (verdict->ruling.cause == CAUSE_UNEXPLAINED)
+        return SAY(voice, "%s%s for no reason that the records show. %s%s", how_long(telling, held),
+                   part, evidence_sentence(&wording), afterword(telling, held));
+    struct explanation explanation = explain(&wording);
+    return SAY(voice, "%s%s%s because %s.%s%s%s", how_long(telling, held), part,
+               main->certain ? ""
+               : *part       ? " most likely"
+                             : ", most likely",
+               explanation.because, *explanation.numbers ? " " : "", explanation.numbers,
+               afterword(telling, held));
+}
