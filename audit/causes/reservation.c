@@ -9,7 +9,7 @@ static bool holds_a_suitable_node(struct trial *trial, int reservation)
     pool_watch(lane, true);
     ARRAY_FOREACH (const struct bucket, bucket,
                    supply_vacancies(&replay->supply, lane->pool->view)->buckets.list)
-        if (vacancy_counts(&bucket->vacancy) &&
+        if (bucket->nodes && vacancy_counts(&bucket->vacancy) &&
             bitset_has(replay->reservation_kinds[reservation], bucket->vacancy.room.kind) &&
             lane_offer(lane, &bucket->vacancy.room).cpus)
             return true;

@@ -128,10 +128,15 @@ double policy_number(const struct history *history, int owner, enum policy_field
 int64_t policy_next_change(const struct history *history, int owner, int64_t time)
 {
     const GArray *changes = history_owner(history, owner)->changes;
+    const struct coverage *log = &history->records->coverage[TABLE_TRANSACTIONS];
+    int64_t logged_from = log->available && log->first ? log->first : NEVER;
+    int64_t modified = history_owner(history, owner)->today->modified;
+    int64_t known_from = modified ? MIN(modified, logged_from) : logged_from;
+    int64_t next = known_from > time ? known_from : NEVER;
     for (guint i = 0; changes && i < changes->len; i++)
         if (g_array_index(changes, const struct policy_change *, i)->time > time)
-            return g_array_index(changes, const struct policy_change *, i)->time;
-    return NEVER;
+            return MIN(next, g_array_index(changes, const struct policy_change *, i)->time);
+    return next;
 }
 
 bool policy_gauge(const struct payer *payer, int owner, enum policy_field field, uint32_t tres_id,

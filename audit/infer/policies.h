@@ -87,7 +87,7 @@ const char *policy_value(const struct history *history, int owner, enum policy_f
 /* The same as a number, or `otherwise`. */
 double policy_number(const struct history *history, int owner, enum policy_field field,
                      int64_t time, double otherwise);
-/* The first change to this owner after `time`, or NEVER. */
+/* The first change to this owner after `time`, or when its settings become known; else NEVER. */
 int64_t policy_next_change(const struct history *history, int owner, int64_t time);
 
 /* The gauge that a limit of `owner` watches for this payer. False for a limit on each job. */

@@ -148,6 +148,14 @@ static void add_field(struct compiling *compiling, int owner, enum policy_field 
     }
 }
 
+/* Slurm tests such a limit at the job's own association, wherever it is set. */
+static void add_inherited(struct compiling *compiling, enum policy_field field)
+{
+    for (int at = compiling->payer->assoc; at != NONE;
+         at = history_owner(compiling->history, at)->parent)
+        add_field(compiling, at, field);
+}
+
 static void add_fields(struct compiling *compiling, const int qos[2], enum policy_field first,
                        enum policy_field last)
 {
@@ -155,9 +163,14 @@ static void add_fields(struct compiling *compiling, const int qos[2], enum polic
     for (int i = 0; i < 2; i++)
         for (enum policy_field field = first; qos[i] != NONE && field <= last; field++)
             add_field(compiling, qos[i], field);
-    for (int at = compiling->payer->assoc; at != NONE; at = history_owner(history, at)->parent)
-        for (enum policy_field field = first; field <= last; field++)
-            add_field(compiling, at, field);
+    for (int at = compiling->payer->assoc; at != NONE; at = history_owner(history, at)->parent) {
+        for (enum policy_field field = first; field <= last; field++) {
+            if (is_group_limit(field))
+                add_field(compiling, at, field);
+            else if (at == compiling->payer->assoc)
+                add_inherited(compiling, field);
+        }
+    }
 }
 
 /* The first that sets the field: the two QOS, then the associations upward. */

@@ -53,6 +53,10 @@ struct offer shape_offer(const struct shape *shape, const struct room *room)
     if (cpus < request->min_cpus || shape->whole & ~room_whole(shape->site, room) ||
         !user_may_join(shape, room))
         return offer;
+    /* What is left of a core, or of a socket, cannot be handed out. */
+    if (kind->hardware->cpus_per_core > 1 || shape->site->cluster->select_unit == SELECT_SOCKET)
+        cpus -=
+            cpus < kind->size[RESOURCE_CPU] ? cpus % kind_cpu_grain(kind, shape->site->cluster) : 0;
     cpus = MIN(cpus, free_in_counter(room, kind, shape->partition_counter, INT32_MAX));
     cpus = cpus_within_memory(shape, room, kind, cpus);
     if (request->one_thread)
@@ -87,8 +91,10 @@ void shape_take(const struct shape *shape, const struct kind *kind, struct offer
                 int32_t amounts[RESOURCES])
 {
     const struct request *request = &shape->request;
-    int64_t cpus = round_up((int64_t)offer.cpus * cpus_taken_for_one(shape, kind),
-                            kind_cpu_grain(kind, shape->site->cluster));
+    int64_t asked = (int64_t)offer.cpus * cpus_taken_for_one(shape, kind);
+    /* Specialised cores can leave the last socket smaller than the others. */
+    int64_t cpus = MIN(round_up(asked, kind_cpu_grain(kind, shape->site->cluster)),
+                       MAX(asked, kind->size[RESOURCE_CPU]));
     int64_t gpus = 0;
     for (const struct shape_gres *ask = shape->gres; ask < shape->gres + shape->gres_count; ask++)
         if (ask->is_gpu)

@@ -12,7 +12,7 @@ struct question {
 };
 
 struct readiness {
-    int64_t time;
+    int64_t time, room;
     int node;
 };
 
@@ -82,40 +82,34 @@ static int by_readiness(const void *a, const void *b)
 {
     const struct readiness *x = a;
     const struct readiness *y = b;
-    return x->time != y->time ? COMPARE(x->time, y->time) : COMPARE(x->node, y->node);
+    return x->time != y->time   ? COMPARE(x->time, y->time)
+           : x->room != y->room ? COMPARE(x->room, y->room)
+                                : COMPARE(x->node, y->node);
 }
 
-/* Tries the time by which enough nodes are ready, and puts off those that are not free from then
- * on. Once enough are, it takes those that were ready first. */
+/* The earliest time from which enough nodes are free. Those that have room first are taken. */
 static int64_t start_by_counting(const struct question *question, GArray *nodes)
 {
     g_autoptr(GArray) all = ARRAY_NEW(struct readiness);
     int wanted = question->entry->shape.request.min_nodes;
     for (int node = 0; node < question->plan->node_count; node++) {
-        struct readiness ready = {may_use(question, node) ? room_time(question, node) : NEVER,
+        struct readiness ready = {0, may_use(question, node) ? room_time(question, node) : NEVER,
                                   node};
-        if (question->plan->of_node[node]->len)
-            ready.time = ready.time == NEVER ? NEVER : next_gap(question, node, ready.time);
-        if (ready.time != NEVER)
+        if (ready.room != NEVER)
             g_array_append_val(all, ready);
     }
-    struct readiness *ready = ARRAY_DATA(all, struct readiness);
-    for (int64_t time = question->horizon.start; (int)all->len >= wanted;) {
+    for (int64_t time = question->horizon.start;
+         (int)all->len >= wanted && time <= question->horizon.end;) {
+        ARRAY_FOREACH (struct readiness, ready, all)
+            ready->time = next_gap(question, ready->node, MAX(time, ready->room));
         g_array_sort(all, by_readiness);
-        time = MAX(time, ready[wanted - 1].time);
-        if (time > question->horizon.end)
-            break;
-        g_array_set_size(nodes, 0);
-        for (guint i = 0; i < all->len && ready[i].time <= time; i++) {
-            if (next_gap(question, ready[i].node, time) == time)
+        const struct readiness *ready = ARRAY_DATA(all, struct readiness);
+        if (ready[wanted - 1].time == time) {
+            for (int i = 0; i < wanted; i++)
                 g_array_append_val(nodes, ready[i].node);
-            else
-                ready[i].time = next_gap(question, ready[i].node, time);
-        }
-        if ((int)nodes->len >= wanted) {
-            g_array_set_size(nodes, (guint)wanted);
             return time;
         }
+        time = ready[wanted - 1].time;
     }
     return NEVER;
 }

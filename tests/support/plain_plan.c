@@ -233,7 +233,7 @@ static void book_starts(const struct planning *planning, const struct plain_entr
         g_autoptr(GArray) nodes = ARRAY_NEW(int);
         int64_t start = plain_forecast(plan, planning->moment, entry, horizon, nodes);
         plan->attempts[entry->bid->partition]++;
-        plan->work[entry->bid->partition] += entry->shape.domain->node_count;
+        plan->work[entry->bid->partition] += planning->moment->site->total_nodes;
         if (start == NEVER)
             return;
         book(planning, entry,

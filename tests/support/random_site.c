@@ -143,6 +143,10 @@ static void add_policies(struct dice *dice)
         else
             change_a_limit(dice, time);
     }
+    if (one_in(dice, 6)) {
+        story->records->coverage[TABLE_TRANSACTIONS].first = STORY_START + roll(dice, 0, 300);
+        story_policy(story, "physics")->modified = STORY_START + roll(dice, 0, 300);
+    }
 }
 
 static void add_reservation(struct dice *dice)

@@ -2,6 +2,7 @@
 
 #include "audit/infer/self_audit.h"
 #include "audit/model/reasons.h"
+#include "audit/model/slurm_text.h"
 #include "tests/support/random_site.h"
 
 #include <string.h>
@@ -207,7 +208,7 @@ static struct job_record *add_row(struct workload *workload, const struct wish *
     for (int tries = 0; may_run && tries < 4 && !on->len; tries++) {
         job.start = outside_silence(workload, job.start + roll(dice, 0, 70));
         job.end = job.start + roll(dice, 0, job.minutes > 0 ? job.minutes * 45 + 30 : 200);
-        job.end = one_in(dice, 60) ? 0 : outside_silence(workload, job.end);
+        job.end = one_in(dice, dice->size.submissions) ? 0 : outside_silence(workload, job.end);
         place(workload, wish, &job, on, received);
     }
     if (!on->len) {
@@ -303,4 +304,14 @@ struct story *random_story_told(uint32_t seed, struct story_size size)
     for (uint32_t p = 0; seed % 8 && p < keyed_count(&history->partitions); p++)
         history->audit->of_partition[p].poor = false;
     return story;
+}
+
+struct seeds random_seeds(uint32_t last)
+{
+    const char *range = g_getenv("SWHY_SEEDS");
+    struct seeds seeds = {1, last};
+    uint32_t step = 1;
+    if (range)
+        task_list_next(&range, &seeds.first, &seeds.last, &step);
+    return seeds;
 }

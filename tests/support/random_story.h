@@ -17,4 +17,13 @@ struct story *random_story(uint32_t seed, struct story_size size);
  * would leave no verdict certain. */
 struct story *random_story_told(uint32_t seed, struct story_size size);
 
+/* The seeds from 1 to `last`, unless SWHY_SEEDS=FIRST-LAST names others. */
+struct seeds {
+    uint32_t first, last;
+};
+struct seeds random_seeds(uint32_t last);
+
+#define SEEDS_FOREACH(seed, count)                                                                 \
+    for (uint32_t seed = random_seeds(count).first; (seed) <= random_seeds(count).last; (seed)++)
+
 #endif

@@ -1,6 +1,4 @@
-/* The fast replay against the plain one, on random histories. SWHY_SEEDS=FIRST-LAST tries others.
- */
-#include "audit/model/slurm_text.h"
+/* The fast replay against the plain one, on random histories. */
 #include "tests/support/plain.h"
 #include "tests/support/random_story.h"
 #include "tests/support/unit.h"
@@ -52,13 +50,8 @@ static bool agrees(uint32_t seed, const struct trip *trip)
 
 static void assert_agreement(struct trip trip)
 {
-    const char *seeds = g_getenv("SWHY_SEEDS");
-    uint32_t seed = 1;
-    uint32_t step = 1;
     int failures = 0;
-    if (seeds)
-        task_list_next(&seeds, &seed, &trip.last_seed, &step);
-    for (; seed <= trip.last_seed; seed += step)
+    SEEDS_FOREACH (seed, trip.last_seed)
         failures += !agrees(seed, &trip);
     assert_int_equal(failures, 0);
 }
