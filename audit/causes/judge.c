@@ -61,7 +61,8 @@ static int try_entry(struct replay *replay, struct entry *entry, unsigned skippe
     struct ruling *ruling = &trial->verdict.ruling;
     int step = 0;
     open_trial(replay, entry, trial);
-    for (; step < COULD_START; step++) {
+    _Pragma("GCC unroll 16") for (; step < COULD_START; step++)
+    {
         if (steps[step].needs_nodes && ruling->fits == FITS_UNKNOWN) {
             ruling->certain = false;
             return FIT_UNKNOWN;
@@ -121,10 +122,10 @@ static int try_requests(struct replay *replay, struct waiter *waiter, struct tri
 {
     const struct cohort *cohort = waiter->cohort;
     int step = try_partitions(replay, waiter, false, trial);
-    struct trial submitted = {0};
     if (!waiter->entries[waiter->entry_count - 1].bid.as_submitted ||
         !trial_within(trial, (struct period){0, cohort->edited_by}))
         return step;
+    struct trial submitted = {0};
     int submitted_step = try_partitions(replay, waiter, true, &submitted);
     int64_t until = MIN(trial->until, submitted.until);
     bool agree = same_ruling(trial->verdict.ruling, submitted.verdict.ruling) &&
@@ -168,7 +169,7 @@ struct trial judge_waiter(struct replay *replay, struct waiter *waiter, int64_t 
         stop_listening(&waiter->entries[i].unreserved);
     }
     int step = try_requests(replay, waiter, &trial);
-    if (step == COULD_START)
+    if (step == COULD_START && waiter->is_component)
         step = try_components(replay, waiter, &trial);
 
     /* By then it has its nodes, which therefore look taken. */

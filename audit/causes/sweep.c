@@ -6,7 +6,7 @@
 
 static void mark_components(struct replay *replay, const struct waiter *waiter)
 {
-    int32_t next = waiter->cohort->next_component;
+    int32_t next = waiter->is_component ? waiter->cohort->next_component : NONE;
     struct waiter *other = NULL;
     for (; next != NONE && (uint32_t)next != waiter->number;
          next = history_cohort(replay->history, (uint32_t)next)->next_component)

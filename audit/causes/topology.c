@@ -2,6 +2,8 @@
 
 bool cause_topology(struct trial *trial)
 {
+    if (!trial->entry->shape->has_layout)
+        return false;
     const struct supply *supply = &trial->replay->supply;
     struct entry *entry = trial->entry;
     struct lane *lane = entry_open_lane(entry);

@@ -20,7 +20,7 @@ struct bin {
 enum layout layout_required(const struct shape *shape)
 {
     const struct topology *topology = shape->domain->topology;
-    if (!shape->partition || shape->request.max_nodes == 1)
+    if (!shape->has_layout)
         return LAYOUT_ANY;
     if (shape->request.contiguous)
         return LAYOUT_CONTIGUOUS;

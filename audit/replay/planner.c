@@ -13,7 +13,7 @@ enum { LIMIT_STOP_WAIT = 500 };
 /* Partitions that share nodes, directly or through others, are planned together. */
 struct island {
     int64_t work;
-    GPtrArray *hopefuls; /* struct entry *: those that could start if nothing were held, in order */
+    guint hopeful_end; /* from here on in the queue, none of its jobs could start */
     bool done;
 };
 
@@ -43,15 +43,13 @@ struct planner *planner_create(struct replay *replay)
         .booked = g_new0(int, count),
     };
     forecast_init(&planner->forecast, &replay->supply.occupancy, &replay->supply.plan);
-    for (int p = 0; p < count; p++)
-        planner->islands[p].hopefuls = g_ptr_array_new();
+
     return planner;
 }
 
 void planner_destroy(struct planner *planner)
 {
-    for (int p = 0; p < planner->partition_count; p++)
-        g_ptr_array_unref(planner->islands[p].hopefuls);
+
     forecast_clear(&planner->forecast);
     depth_destroy(planner->depth);
     g_array_unref(planner->barriers);
@@ -117,7 +115,7 @@ static void book(struct planner *planner, struct entry *entry, struct period per
 {
     struct replay *replay = planner->replay;
     uint32_t job = history_member(replay->history, entry->waiter->next_member)->head;
-    entry->has_bookings = true;
+    entry->booked_in = replay->supply.plan.made_at;
     planner->booked[entry->bid.partition]++;
     supply_book(&replay->supply,
                 (struct booking){period, &entry->rank, job, entry->bid.partition, 0, 0}, nodes,
@@ -144,15 +142,15 @@ static bool is_bounded(const struct planner *planner, const struct island *islan
 /* Whether any job behind this one could still start, so that a booking could change a verdict. */
 static bool matters(struct planner *planner, struct island *island, const struct entry *entry)
 {
-    while (island->hopefuls->len) {
-        struct entry *last = g_ptr_array_index(island->hopefuls, island->hopefuls->len - 1);
-        if (last->rank <= entry->rank)
+    for (;; island->hopeful_end--) {
+        struct entry *last =
+            island->hopeful_end ? queue_entry(planner->replay, island->hopeful_end - 1) : NULL;
+        if (!last || last->rank <= entry->rank)
             return false;
-        if (has_room(planner->replay, last))
+        if (&planner->islands[planner->island_of[last->bid.partition]] == island &&
+            entry_is_real(last) && entry_could_start(planner->replay, last))
             return true;
-        island->hopefuls->len--;
     }
-    return false;
 }
 
 static bool may_attempt(struct planner *planner, struct entry *entry, bool in_pass)
@@ -207,30 +205,41 @@ static bool has_booking_ahead(const struct planner *planner, const struct entry 
     return false;
 }
 
+/* Whether the pass has no more use for the partition's jobs. */
+static bool is_closed(const struct planner *planner, int partition)
+{
+    const struct island *island = &planner->islands[planner->island_of[partition]];
+    if (!planner->replay->site->cluster->scheduler.backfill)
+        return planner->booked[partition];
+    return island->done || (is_bounded(planner, island) &&
+                            planner->attempts[partition] >= planner->replay->settings.plan_depth);
+}
+
+static guint count_open_partitions(const struct planner *planner)
+{
+    guint open = 0;
+    for (int p = 0; p < planner->partition_count; p++)
+        open += planner->replay->queued_in[p] && !is_closed(planner, p);
+    return open;
+}
+
 void planner_pass(struct planner *planner)
 {
     struct replay *replay = planner->replay;
-    bool backfill = replay->site->cluster->scheduler.backfill;
     forecast_reset(&planner->forecast, replay->now);
     depth_mark(planner->depth);
     for (int p = 0; p < planner->partition_count; p++) {
-        planner->islands[p] = (struct island){.hopefuls = planner->islands[p].hopefuls};
-        planner->islands[p].hopefuls->len = 0;
+        planner->islands[p] = (struct island){.hopeful_end = replay->queue->len};
         planner->attempts[p] = planner->booked[p] = 0;
     }
-    for (guint i = 0; i < replay->queue->len; i++) {
+    for (guint i = 0, open = count_open_partitions(planner); i < replay->queue->len && open; i++) {
         struct entry *entry = queue_entry(replay, i);
-        entry->has_bookings = false;
-        if (entry_is_real(entry) && entry_could_start(replay, entry))
-            g_ptr_array_add(planner->islands[planner->island_of[entry->bid.partition]].hopefuls,
-                            entry);
-    }
-    for (guint i = 0; i < replay->queue->len; i++) {
-        struct entry *entry = queue_entry(replay, i);
-        if (!planner->islands[planner->island_of[entry->bid.partition]].done &&
-            (backfill || !planner->booked[entry->bid.partition]) &&
-            may_attempt(planner, entry, true) && wants_booking(replay, entry))
+        if (is_closed(planner, entry->bid.partition))
+            continue;
+        if (may_attempt(planner, entry, true) && wants_booking(replay, entry))
             plan_entry(planner, entry, true);
+        if (is_closed(planner, entry->bid.partition))
+            open = count_open_partitions(planner);
     }
 }
 

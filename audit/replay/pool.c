@@ -54,8 +54,22 @@ struct offer lane_offer(const struct lane *lane, const struct room *room)
     return (struct offer){suits ? shape->request.min_cpus : 0, 0};
 }
 
-static int32_t lane_weight(const struct lane *lane, const struct room *room)
+static inline int32_t tasks_weight(const struct shape *shape, int32_t cpus, int32_t memory)
 {
+    const int32_t *least = shape->least;
+    int32_t tasks = least[RESOURCE_CPU] > 1 ? cpus / least[RESOURCE_CPU] : cpus;
+    if ((int64_t)tasks * least[RESOURCE_MEM] > memory)
+        tasks = memory / least[RESOURCE_MEM];
+    return MIN(tasks * least[RESOURCE_CPU], shape->request.cpus);
+}
+
+static inline int32_t lane_weight(const struct lane *lane, const struct room *room)
+{
+    if (!shape_may_suit(lane->shape, room))
+        return 0;
+    if (lane->shape->is_tasks && !lane->pool->withheld && !room->owned &&
+        bitset_has(lane->pool->kinds, room->kind))
+        return tasks_weight(lane->shape, room->free[RESOURCE_CPU], room->free[RESOURCE_MEM]);
     return shape_weight(lane->shape, lane_offer(lane, room));
 }
 

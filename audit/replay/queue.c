@@ -69,6 +69,7 @@ void queue_insert(struct replay *replay, struct entry *entry)
     int64_t after = at < replay->queue->len ? queue_entry(replay, at)->rank
                                             : MIN(LAST_RANK, before + 16 * RANK_STEP);
     g_ptr_array_insert(replay->queue, (gint)at, entry);
+    replay->queued_in[entry->bid.partition]++;
     if (entry_is_real(entry)) {
         replay->queued_tasks += entry->waiter->tasks;
         g_ptr_array_add(replay->newcomers, entry);
@@ -86,18 +87,32 @@ void queue_insert(struct replay *replay, struct entry *entry)
 void queue_remove(struct replay *replay, struct entry *entry)
 {
     g_ptr_array_remove_index(replay->queue, position_of(replay, entry));
+    replay->queued_in[entry->bid.partition]--;
     entry->rank = 0;
+}
+
+/* Few entries move from one period to the next, and those not far. */
+static bool sort_by_insertion(struct replay *replay)
+{
+    struct entry **entries = (struct entry **)replay->queue->pdata;
+    int64_t moves_left = (int64_t)replay->queue->len * g_bit_storage(replay->queue->len);
+    for (guint i = 1; i < replay->queue->len && moves_left > 0; i++) {
+        struct entry *entry = entries[i];
+        guint at = i;
+        for (; at && compare(entries[at - 1], entry) > 0; at--)
+            entries[at] = entries[at - 1];
+        entries[at] = entry;
+        moves_left -= i - at;
+    }
+    return moves_left > 0;
 }
 
 void queue_reorder(struct replay *replay, int64_t time)
 {
-    bool sorted = true;
     replay->priorities_at = time;
-    for (guint i = 0; i < replay->queue->len; i++) {
+    for (guint i = 0; i < replay->queue->len; i++)
         set_priority(replay, queue_entry(replay, i));
-        sorted = sorted && (!i || compare(queue_entry(replay, i - 1), queue_entry(replay, i)) < 0);
-    }
-    if (!sorted)
+    if (!sort_by_insertion(replay))
         g_ptr_array_sort(replay->queue, by_order);
     renumber(replay);
 }

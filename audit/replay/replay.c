@@ -177,6 +177,7 @@ struct replay *replay_create(const struct history *history, int64_t time,
         .waiters = g_ptr_array_new(),
         .waiter_of_cohort = g_hash_table_new(NULL, NULL),
         .queue = g_ptr_array_new(),
+        .queued_in = g_new0(int, keyed_count(&history->partitions)),
         .newcomers = g_ptr_array_new(),
         .alarms = g_array_new(FALSE, FALSE, sizeof(struct timed)),
         .marked = g_ptr_array_new(),
@@ -212,6 +213,7 @@ void replay_destroy(struct replay *replay)
     rulebook_destroy(replay->rulebook);
     g_free(replay->reservation_kinds);
     g_free(replay->subscribers);
+    g_free(replay->queued_in);
     g_ptr_array_unref(replay->waiters);
     g_hash_table_unref(replay->waiter_of_cohort);
     g_ptr_array_unref(replay->queue);

@@ -24,8 +24,9 @@ struct entry {
     uint32_t priority;
     uint32_t precedence; /* what sorts before priority: preemption, a reservation, PriorityTier */
     bool unreached;      /* backfill's bounds stop short of it */
-    bool has_bookings;
+
     bool may_book;
+    int64_t booked_in; /* when the last plan was made in which it had a booking */
 
     /* These hold until the waiter is bound again. */
     const struct shape *shape;
@@ -51,7 +52,8 @@ struct waiter {
     uint32_t next_member; /* those before it have left */
     uint32_t tasks;       /* that still wait */
     bool eligible;
-    bool is_probe; /* only a question: it books nothing and takes no one's turn */
+    bool is_probe;     /* only a question: it books nothing and takes no one's turn */
+    bool is_component; /* of a heterogeneous job */
     bool marked;
     int64_t rebind_at;
     int64_t alarm, alarm_in_heap;
@@ -90,6 +92,7 @@ struct replay {
     GPtrArray *waiters;
     GHashTable *waiter_of_cohort;
     GPtrArray *queue; /* struct entry *: those that are eligible, in order */
+    int *queued_in;   /* for each partition, its entries in the queue */
     int64_t queued_tasks;
     int64_t priorities_at; /* when they were last worked out */
     GPtrArray *newcomers;  /* struct entry *: joined the queue in this step */
@@ -98,6 +101,7 @@ struct replay {
 
     /* What the last step brought. */
     GPtrArray *marked;  /* struct waiter * */
+    guint most_marked;  /* an array never shrinks, so up to this length it needs no call to grow */
     GArray *departures; /* struct departure; a waiter with no tasks left goes with the next step */
     bool nodes_changed;
 
@@ -128,9 +132,14 @@ static inline struct waiter *replay_waiter(const struct replay *replay, uint32_t
 
 static inline void replay_mark(struct replay *replay, struct waiter *waiter)
 {
-    if (!waiter->marked)
-        g_ptr_array_add(replay->marked, waiter);
+    if (waiter->marked)
+        return;
     waiter->marked = true;
+    if (replay->marked->len == replay->most_marked)
+        g_ptr_array_set_size(replay->marked, (gint)++replay->most_marked);
+    else
+        replay->marked->len++;
+    replay->marked->pdata[replay->marked->len - 1] = waiter;
 }
 
 /* The lane of the nodes that reservations leave to it. */

@@ -220,6 +220,8 @@ static void survey_kinds(struct shape *shape)
         shape->is_plain &= k == bitset_next(shape->domain->kinds, site->kind_count, 0) ||
                            memcmp(least, shape->least, sizeof least) == 0;
         memcpy(shape->least, least, sizeof least);
+        shape->is_tasks &=
+            least[RESOURCE_CPU] == shape->request.min_cpus && !shape->request.one_thread;
         has_gpus |= kind->size[RESOURCE_GPU] > 0;
         if (!offer.cpus)
             continue;
@@ -281,6 +283,7 @@ void shape_init(struct shape *shape, const struct occupancy *occupancy,
         .user = user,
         .partition_counter = counter_find(occupancy->history, NULL, "", partition),
         .is_flexible = request_is_flexible(request),
+        .is_tasks = request_is_flexible(request),
         .estimated = request->estimated || site->cluster->gaps,
     };
     set_demand(shape);
@@ -300,7 +303,15 @@ void shape_init(struct shape *shape, const struct occupancy *occupancy,
     shape->estimated |= views_get(&occupancy->views, view)->jobs_per_core > 1 ||
                         request->exclusive == EXCLUSIVE_MCS ||
                         request->exclusive == EXCLUSIVE_TOPO || shape->partition->exclusive_topo;
+    shape->has_layout =
+        request->max_nodes != 1 &&
+        (request->contiguous || (domain->topology && (request->switches || domain->several_trees ||
+                                                      domain->topology->kind == TOPOLOGY_BLOCK)));
     survey_kinds(shape);
-    for (int r = 0; r < RESOURCES && !shape->is_plain; r++)
+    shape->is_tasks &= request->memory_form == MEMORY_PER_CPU &&
+                       request->min_cpus == request->cpus_per_task && !shape->gres_count &&
+                       !shape->whole && !shape->uses_counters && !user && !request->max_cpus &&
+                       request->cpus % request->min_cpus == 0;
+    for (int r = 0; r < RESOURCES && !shape->is_plain && !shape->is_tasks; r++)
         shape->least[r] = r == RESOURCE_CPU ? request->min_cpus : 0;
 }

@@ -39,8 +39,10 @@ struct shape {
     bool is_flexible; /* offers must add up to request.cpus; otherwise nodes are only counted */
     bool is_plain;    /* a node suits it exactly when `least` and `whole` are free */
     int32_t least[RESOURCES]; /* for other shapes, only a floor */
+    bool is_tasks; /* flexible, and a node suits as many tasks as it has `least` free for */
     bool uses_counters;
     bool needs_placing; /* counting suitable nodes and their CPUs is not enough */
+    bool has_layout;    /* the network, or --contiguous, may restrict it */
     bool estimated;
 
     struct demand demand; /* on the smallest nodes that can hold it */

@@ -158,6 +158,7 @@ struct waiter *waiter_arrive(struct replay *replay, uint32_t number, const struc
     waiter->number = number;
     waiter->next_member = cohort->first_member;
     waiter->is_probe = is_probe;
+    waiter->is_component = cohort->next_component != NONE;
     waiter->alarm = NEVER;
     waiter->entry_count = bid_count;
     for (uint32_t m = cohort->first_member; m < cohort->first_member + cohort->member_count; m++) {
@@ -183,7 +184,7 @@ void waiter_withdraw(struct replay *replay, struct waiter *waiter)
     for (struct entry *entry = waiter->entries; entry < waiter->entries + waiter->entry_count;
          entry++) {
         unbind_entry(replay, entry);
-        if (entry->has_bookings)
+        if (entry->booked_in == replay->supply.plan.made_at)
             supply_cancel_bookings(&replay->supply, &entry->rank);
         if (entry->rank)
             queue_remove(replay, entry);

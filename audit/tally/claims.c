@@ -108,8 +108,13 @@ void claims_follow(struct claims *claims, struct claimant *claimant, const struc
         claimant->forfeits = claims->any_forfeits = true;
     if (shape && shape != claimant->shape) {
         set_filter(seat_of(claims, claimant), shape);
-        bitset_put(claims->hungry, claimant->seat, true);
+        /* A job of one node that did not fit just now can use nothing but what has come free. */
+        if (claimant->no_room_for != shape || shape_quorum(shape) > 1)
+            bitset_put(claims->hungry, claimant->seat, true);
     }
+    claimant->no_room_for = ruling->fits == FITS_NO && !standing->verdict.facts.of_component
+                                ? standing->entry->shape
+                                : NULL;
     claimant->shape = shape;
     note_want(claims, claimant);
 }

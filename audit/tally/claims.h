@@ -11,6 +11,7 @@
 /* A waiter's side of it, kept by the caller from claims_enrol() to claims_dismiss(). */
 struct claimant {
     const struct shape *shape; /* NULL while it may claim nothing */
+    const struct shape *no_room_for;
     int32_t seat;
     int32_t claims;
     int64_t wanted, got; /* in the weight of shape_quorum() */
