@@ -252,7 +252,7 @@ void checkup_print_json(FILE *stream, const struct checkup *checkup)
     bool has_jobs = records->coverage[TABLE_JOBS].available;
     json_t *root = json_pack("{si}", "format", FORMAT_VERSION);
     put(root, "sources", sources_of(checkup->attempts));
-    put(root, "release", text_of(records_text(records, records->release)));
+    put(root, "release", text_of(checkup->release));
     put(root, "window", has_jobs ? period_of(records->window) : json_null());
     put(root, "tables", tables_of(records));
     put(root, "jobs", has_jobs ? jobs_of(&checkup->jobs) : json_null());

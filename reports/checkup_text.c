@@ -35,7 +35,7 @@ static void print_sources(FILE *stream, const struct checkup *checkup)
     terminal_print_line(stream, "Cluster %s, Slurm release %s",
                         records->cluster_name ? records_text(records, records->cluster_name)
                                               : "(unnamed)",
-                        records->release ? records_text(records, records->release) : "unknown");
+                        checkup->release ? checkup->release : "unknown");
     heading(stream, "Sources");
     ARRAY_FOREACH (const struct attempt, attempt, checkup->attempts) {
         if (attempt->failure)

@@ -5,6 +5,13 @@
 
 #include <stdio.h>
 
+static const char *release_of(const struct records *records, const struct cluster *cluster)
+{
+    if (records->release)
+        return records_text(records, records->release);
+    return cluster ? cluster->release : NULL;
+}
+
 static void gather_notes(struct checkup *checkup)
 {
     const GPtrArray *notes = checkup->records->notes;
@@ -80,10 +87,11 @@ struct checkup *checkup_create(const GArray *attempts, const struct records *rec
         .attempts = attempts,
         .records = records,
         .cluster = cluster,
+        .release = release_of(records, cluster),
         .descriptions = (int)clusters->len,
         .jobs = inventory_of_jobs(records),
         .policies = inventory_of_policies(records),
-        .shortfalls = shortfalls_find(records, cluster),
+        .shortfalls = shortfalls_find(records, cluster, release_of(records, cluster)),
         .notes = g_ptr_array_new(),
         .partition_scores = ARRAY_NEW(struct partition_score),
         .failed_starts = ARRAY_NEW(struct failed_start),

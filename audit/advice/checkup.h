@@ -25,6 +25,7 @@ struct checkup {
     const GArray *attempts; /* struct attempt */
     const struct records *records;
     const struct cluster *cluster; /* the newest description, or NULL */
+    const char *release;           /* Slurm's; NULL if no source shows it */
     int descriptions;
     struct job_inventory jobs;
     struct policy_inventory policies;

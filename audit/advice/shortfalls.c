@@ -71,6 +71,7 @@ struct search {
     const struct records *records;
     const struct cluster *cluster;
     const struct cluster *settings; /* the same, or NULL if its settings are unknown */
+    const char *release;
     GArray *found;
 };
 
@@ -165,12 +166,12 @@ static bool is_tracked(const struct search *search, const char *type, const char
 }
 
 /* From 23.02 on, a job's row names its licences whether they are tracked or not. */
-static bool rows_name_licenses(const struct records *records)
+static bool rows_name_licenses(const struct records *records, const char *release)
 {
     ARRAY_FOREACH (const struct job_record, job, records->jobs)
         if (job->licenses)
             return true;
-    return strcmp(records_text(records, records->release), "23.02") >= 0;
+    return g_strcmp0(release, "23.02") >= 0;
 }
 
 static void add_untracked_license(const struct search *search, const char *name, GString *names)
@@ -192,7 +193,7 @@ static void find_untracked(struct search *search)
         add_untracked_license(search, cluster->licenses[i].name, names);
     ARRAY_FOREACH (const struct license_record, license, search->records->licenses)
         add_untracked_license(search, records_text(search->records, license->name), names);
-    if (!names->len || rows_name_licenses(search->records))
+    if (!names->len || rows_name_licenses(search->records, search->release))
         return;
     g_autofree char *what = g_strdup_printf("These licences are not tracked: %s.", names->str);
     add(search, "license_tres", what,
@@ -243,11 +244,12 @@ static void shortfall_clear(void *shortfall)
     g_free(((struct shortfall *)shortfall)->what);
 }
 
-GArray *shortfalls_find(const struct records *records, const struct cluster *cluster)
+GArray *shortfalls_find(const struct records *records, const struct cluster *cluster,
+                        const char *release)
 {
     struct search search = {records, cluster,
                             cluster && !(cluster->gaps & CLUSTER_GAP_SETTINGS) ? cluster : NULL,
-                            ARRAY_NEW(struct shortfall)};
+                            release, ARRAY_NEW(struct shortfall)};
     g_array_set_clear_func(search.found, shortfall_clear);
     find_missing_inputs(&search);
     find_untracked(&search);

@@ -12,8 +12,9 @@ struct shortfall {
     const char *cost, *remedy;
 };
 
-/* An array of struct shortfall, the gravest first. `cluster` is NULL if there is no description.
+/* An array of struct shortfall, the gravest first. `cluster` and `release` may be NULL.
  * Missing tables are left to the readers' notes, which know why they are missing. */
-GArray *shortfalls_find(const struct records *records, const struct cluster *cluster);
+GArray *shortfalls_find(const struct records *records, const struct cluster *cluster,
+                        const char *release);
 
 #endif

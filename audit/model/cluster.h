@@ -134,10 +134,11 @@ enum cluster_gap {
 };
 
 struct cluster {
-    const char *name;   /* ClusterName, lower case */
-    const char *source; /* for people: "/etc/slurm/slurm.conf" */
-    int64_t since;      /* in force from then until the next description; 0: from the beginning */
-    unsigned gaps;      /* enum cluster_gap */
+    const char *name;    /* ClusterName, lower case */
+    const char *source;  /* for people: "/etc/slurm/slurm.conf" */
+    const char *release; /* "23.02.2", where scontrol showed it; else NULL. Not in bundles */
+    int64_t since;       /* in force from then until the next description; 0: from the beginning */
+    unsigned gaps;       /* enum cluster_gap */
     const char *const *notes; /* sentences on what is missing or odd, for check */
 
     struct node *nodes; /* in the controller's order */

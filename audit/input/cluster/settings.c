@@ -235,6 +235,8 @@ void build_settings(struct builder *builder)
     struct cluster *cluster = builder->cluster;
     const char *name = stanza_text(settings, "ClusterName");
     cluster->name = builder_keep_lower(builder, name ? name : "");
+    const char *release = stanza_text(settings, "SLURM_VERSION");
+    cluster->release = release ? builder_keep_lower(builder, release) : NULL;
     cluster->gaps |= settings ? 0 : CLUSTER_GAP_SETTINGS;
     cluster->topology_optional = stanza_mentions(settings, "TopologyParam", "TopoOptional");
     cluster->power_saving =
