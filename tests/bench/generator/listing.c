@@ -75,7 +75,7 @@ void listing_write_jobs(const struct world *world, FILE *out)
           out);
     for (guint i = 0; i < world->records->jobs->len; i++) {
         const struct job_record *job = records_job(world->records, i);
-        if (!job->end || job->end >= world->records->window.start)
+        if (!job->end || job->end >= world->window.start)
             put_job(world, out, job, world->origins->pdata[i]);
     }
 }

@@ -12,8 +12,7 @@
 
 static void write_window(const struct world *world, FILE *out)
 {
-    fprintf(out, "%lld %lld\n", (long long)world->records->window.start,
-            (long long)world->records->window.end);
+    fprintf(out, "%lld %lld\n", (long long)world->window.start, (long long)world->window.end);
 }
 
 static void write_slurm_conf(const struct world *world, FILE *out)
@@ -70,7 +69,7 @@ static bool write_bundle(struct world *world, const char *folder, GError **error
     g_ptr_array_add(clusters, world->cluster);
     if (g_mkdir_with_parents(path, S_IRWXU | S_IRWXG | S_IRWXO) != 0)
         return output_failure(error, "create", path);
-    job_selection_narrow(world->records, world->records->window);
+    job_selection_narrow(world->records, world->window);
     return bundle_write(path, world->records, clusters, error);
 }
 
@@ -92,6 +91,7 @@ static struct world world_of(const struct shape *shape, guint32 seed)
     struct period window = shape_window(shape);
     struct world world = {
         .shape = shape,
+        .window = window,
         .span = {window.start - shape->warm_up, window.end},
         .random = g_rand_new_with_seed(seed),
         .records = records_create(),
@@ -99,7 +99,7 @@ static struct world world_of(const struct shape *shape, guint32 seed)
         .submissions = ARRAY_NEW(struct submission),
         .origins = g_ptr_array_new(),
     };
-    world.records->window = window;
+    world.records->window = world.span;
     /* The last Friday morning. */
     if (shape->seconds >= 7 * DAY)
         world.maintenance =

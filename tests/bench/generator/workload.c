@@ -27,9 +27,9 @@ static const struct stream {
 /* Busiest in the early afternoon, and quiet at night and at the weekend. From 0 to 1. */
 static double activity(int64_t time)
 {
-    double daylight = (1 + cos(2 * G_PI * (double)(time % DAY - 14 * HOUR) / DAY)) / 2;
+    double sun = (1 + cos(2 * G_PI * (double)(time % DAY - 14 * HOUR) / DAY)) / 2;
     bool weekend = (time / DAY + 3) % 7 >= 5;
-    return (0.15 + 0.85 * daylight * daylight) * (weekend ? 0.45 : 1);
+    return (0.15 + 0.85 * sun * sun) * (weekend ? 0.45 : 1);
 }
 
 static int64_t draw_time(struct world *world)
@@ -163,7 +163,7 @@ static void add_stream(struct world *world, const struct stream *stream)
 static void add_distinct_jobs(struct world *world)
 {
     for (int i = 0; i < world->shape->distinct_jobs; i++) {
-        int64_t time = world->records->window.start + world_between(world, 0, HOUR);
+        int64_t time = world->window.start + world_between(world, 0, HOUR);
         struct submission *submission = add(world, "batch", time, people_pick(world, NULL), 1);
         request_task(submission, world_between(world, 4, 32), 2000 + i);
         submission->time_limit = world_between(world, 8 * 60, 48 * 60) * MINUTE;
@@ -174,7 +174,7 @@ static void add_distinct_jobs(struct world *world)
 static void add_giant_array(struct world *world)
 {
     struct submission *submission =
-        add(world, "batch", world->records->window.start + HOUR, people_pick(world, "astronomy"),
+        add(world, "batch", world->window.start + HOUR, people_pick(world, "astronomy"),
             world->shape->giant_array_tasks);
     request_task(submission, 1, 2048);
     submission->time_limit = 30 * MINUTE;

@@ -50,6 +50,7 @@ struct submission {
 
 struct world {
     const struct shape *shape;
+    struct period window;
     struct period span; /* all that is simulated: the window and the time before it */
     struct period maintenance;
     int gpus_per_user; /* the QOS's MaxTRESPerUser */
