@@ -10,6 +10,7 @@
     X(check) \
     X(export) \
     X(snapshot) \
+    X(whatif) \
     /* end */
 
 #define DECLARE(name) extern const struct command name##_command;

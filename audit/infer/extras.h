@@ -13,6 +13,17 @@ uint16_t extras_intern(struct history *history, const struct kind *kind,
                        const struct request *request, const char *tres, int partition, int nodes,
                        bool *estimated);
 
+/* Even under CR_CPU, two jobs never share a core that slurm.conf describes. */
+static inline void piece_complete_cores(struct piece *piece, const struct kind *kind,
+                                        const struct cluster *cluster)
+{
+    int core = kind->hardware->cpus_per_core;
+    if (core > 1 && cluster->select_unit == SELECT_CPU)
+        piece->unused = (uint16_t)MIN((core - piece->cpus % core) % core,
+                                      kind->size[RESOURCE_CPU] - piece->cpus);
+    piece->cpus += piece->unused;
+}
+
 /* Adds `sign` times the piece's share to each slot of a node of this kind. */
 static inline void piece_add_to(const struct history *history, const struct piece *piece,
                                 const struct kind *kind, int sign, int32_t slots[SLOTS])

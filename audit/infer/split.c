@@ -378,12 +378,8 @@ static void add_pieces(struct splitter *splitter, bool loose)
             .gpus = (uint16_t)MIN(share->amount[RESOURCE_GPU], share->kind->size[RESOURCE_GPU]),
             .doubt = (uint16_t)CLAMP(share->doubt, 0, UINT16_MAX),
         };
-        /* Even under CR_CPU, two jobs never share a core that slurm.conf describes. */
-        int core = share->kind->hardware->cpus_per_core;
-        if (core > 1 && !loose && splitter->site->cluster->select_unit == SELECT_CPU)
-            piece.unused = (uint16_t)MIN((core - piece.cpus % core) % core,
-                                         share->kind->size[RESOURCE_CPU] - piece.cpus);
-        piece.cpus += piece.unused;
+        if (!loose)
+            piece_complete_cores(&piece, share->kind, splitter->site->cluster);
         if (share->kind->counters[RESOURCES] != NONE)
             piece.extras = extras_intern(history, share->kind, splitter->request,
                                          records_text(history->records, job->tres_alloc),

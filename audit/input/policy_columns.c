@@ -39,6 +39,11 @@ int policy_column_field(enum owner_kind owner, const char *column)
     return NONE;
 }
 
+bool policy_column_exists(enum owner_kind owner, enum policy_field field)
+{
+    return COLUMNS[field][owner == OWNER_QOS] != NULL;
+}
+
 text_id comma_list_add(struct texts *texts, const char *list)
 {
     list += strspn(list, ",");

@@ -7,6 +7,8 @@
 /* The field that a column of the owner's table holds, or NONE. */
 int policy_column_field(enum owner_kind owner, const char *column);
 
+bool policy_column_exists(enum owner_kind owner, enum policy_field field);
+
 /* The value in the one spelling that lets a logged value equal a stored one. 0 is "not set". */
 text_id policy_column_value(struct texts *texts, enum policy_field field, const char *value);
 

@@ -2,15 +2,13 @@
 
 #include "audit/replay/gate.h"
 #include "audit/replay/queue.h"
-
-enum bound { BOUND_PARTITION, BOUND_USER_PARTITION, BOUND_ASSOC, BOUND_USER, BOUNDS };
+#include "audit/replay/quota.h"
 
 struct depth {
     struct replay *replay;
-    int caps[BOUNDS];
+    struct quota quota;
     int64_t lowest_cap;
     bool any_unreached;
-    GHashTable *taken[BOUNDS];
     bool *blocked; /* for each partition: a job ahead has stopped the main scheduler */
 };
 
@@ -19,16 +17,11 @@ struct depth *depth_create(struct replay *replay)
     const struct scheduler_settings *settings = &replay->site->cluster->scheduler;
     struct depth *depth = g_new0(struct depth, 1);
     depth->replay = replay;
-    depth->caps[BOUND_PARTITION] = settings->bf_max_job_part;
-    depth->caps[BOUND_USER_PARTITION] = settings->bf_max_job_user_part;
-    depth->caps[BOUND_ASSOC] = settings->bf_max_job_assoc;
-    depth->caps[BOUND_USER] = settings->bf_max_job_assoc ? 0 : settings->bf_max_job_user;
+    quota_init(&depth->quota, settings);
     depth->lowest_cap = settings->bf_max_job_test ? settings->bf_max_job_test : NEVER;
-    for (int bound = 0; bound < BOUNDS; bound++) {
-        depth->taken[bound] = g_hash_table_new(NULL, NULL);
-        if (depth->caps[bound])
-            depth->lowest_cap = MIN(depth->lowest_cap, depth->caps[bound]);
-    }
+    for (int bound = 0; bound < BOUNDS; bound++)
+        if (depth->quota.caps[bound])
+            depth->lowest_cap = MIN(depth->lowest_cap, depth->quota.caps[bound]);
     if (!settings->backfill)
         depth->lowest_cap = NEVER;
     depth->blocked = g_new(bool, keyed_count(&replay->history->partitions));
@@ -37,8 +30,7 @@ struct depth *depth_create(struct replay *replay)
 
 void depth_destroy(struct depth *depth)
 {
-    for (int bound = 0; bound < BOUNDS; bound++)
-        g_hash_table_unref(depth->taken[bound]);
+    quota_clear(&depth->quota);
     g_free(depth->blocked);
     g_free(depth);
 }
@@ -54,21 +46,7 @@ int64_t entry_turns(const struct replay *replay, const struct entry *entry)
 static int64_t take_turns(struct depth *depth, const struct entry *entry, int64_t turns)
 {
     const struct payer *payer = history_payer(depth->replay->history, entry->bid.payer);
-    gsize keys[BOUNDS] = {entry->bid.partition, (gsize)payer->user << 16 | entry->bid.partition,
-                          (gsize)payer->assoc, payer->user};
-    int64_t taken[BOUNDS] = {0};
-    for (int bound = 0; bound < BOUNDS; bound++) {
-        if (depth->caps[bound]) {
-            taken[bound] = GPOINTER_TO_INT(
-                g_hash_table_lookup(depth->taken[bound], GSIZE_TO_POINTER(keys[bound])));
-            turns = MIN(turns, depth->caps[bound] - taken[bound]);
-        }
-    }
-    for (int bound = 0; bound < BOUNDS && turns; bound++)
-        if (depth->caps[bound])
-            g_hash_table_insert(depth->taken[bound], GSIZE_TO_POINTER(keys[bound]),
-                                GINT_TO_POINTER(taken[bound] + turns));
-    return turns;
+    return quota_take(&depth->quota, payer, entry->bid.partition, turns);
 }
 
 static void set_unreached(struct depth *depth, struct entry *entry, bool unreached)
@@ -88,8 +66,7 @@ void depth_mark(struct depth *depth)
         return;
     depth->any_unreached = false;
     memset(depth->blocked, 0, keyed_count(&replay->history->partitions));
-    for (int bound = 0; bound < BOUNDS; bound++)
-        g_hash_table_remove_all(depth->taken[bound]);
+    quota_restart(&depth->quota);
 
     for (guint i = 0; i < replay->queue->len; i++) {
         struct entry *entry = queue_entry(replay, i);

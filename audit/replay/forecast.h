@@ -43,4 +43,11 @@ void forecast_reset(struct forecast *forecast, int64_t now);
 /* The start, with the nodes in forecast.nodes; NEVER if there is none within the horizon. */
 int64_t forecast_start(struct forecast *forecast, const struct forecast_question *question);
 
+/* The time for which a job that is to start then is booked. */
+static inline struct period forecast_slot(const struct shape *shape, int64_t start)
+{
+    int64_t grain = MAX(1, shape->site->cluster->scheduler.bf_resolution);
+    return (struct period){start - start % grain, start + MAX(shape->seconds, grain)};
+}
+
 #endif

@@ -7,9 +7,6 @@
 #include "audit/replay/queue.h"
 #include "audit/replay/reserved.h"
 
-/* With assoc_limit_stop, backfill guesses this wait for a job that only a limit stops. */
-enum { LIMIT_STOP_WAIT = 500 };
-
 /* Partitions that share nodes, directly or through others, are planned together. */
 struct island {
     int64_t work;
@@ -172,7 +169,6 @@ static void plan_entry(struct planner *planner, struct entry *entry, bool in_pas
     struct replay *replay = planner->replay;
     const struct scheduler_settings *settings = &replay->site->cluster->scheduler;
     struct island *island = &planner->islands[planner->island_of[entry->bid.partition]];
-    int64_t grain = MAX(1, settings->bf_resolution);
     struct forecast_question question;
     if (!settings->backfill) {
         book_partition(planner, entry);
@@ -187,8 +183,7 @@ static void plan_entry(struct planner *planner, struct entry *entry, bool in_pas
         island->work += replay->site->total_nodes;
         if (start == NEVER)
             break;
-        struct period period = {start - start % grain,
-                                MAX(start + entry->shape->seconds, start + grain)};
+        struct period period = forecast_slot(entry->shape, start);
         book(planner, entry, period, ARRAY_DATA(planner->forecast.nodes, int),
              (int)planner->forecast.nodes->len);
         if (!in_pass && is_bounded(planner, island))

@@ -8,6 +8,9 @@
  * many nodes in all. */
 enum { PLAN_FREE_WORK = 2000 };
 
+/* With assoc_limit_stop, backfill guesses this wait for a job that only a limit stops. */
+enum { LIMIT_STOP_WAIT = 500 };
+
 struct planner *planner_create(struct replay *replay);
 void planner_destroy(struct planner *planner);
 
