@@ -7,6 +7,7 @@
 #define COMMANDS(X) \
     X(report) \
     X(job) \
+    X(at) \
     X(check) \
     X(export) \
     X(snapshot) \

@@ -3,12 +3,14 @@
 #include "audit/cli/inquiry.h"
 #include "audit/cli/progress.h"
 #include "audit/cli/replaying.h"
+#include "reports/answer/job_html.h"
 #include "reports/answer/job_json.h"
 #include "reports/answer/job_story.h"
 
 static const struct option_spec options[] = {
     {"user-copy", 0, OPTION_FLAG, NULL, "Leave out what is meant for the administrator"},
     {"json", 0, OPTION_FLAG, NULL, "Print the facts as JSON"},
+    {"html", 0, OPTION_PATH, "FILE", "Also write a page, with a chart of the nodes over time"},
     PLAN_DEPTH_OPTION,
     {0},
 };
@@ -35,6 +37,17 @@ static void print_answers(const struct settings *settings, const GPtrArray *answ
     passage_clear(&passage);
 }
 
+static bool write_page(const struct settings *settings, const GPtrArray *answers, GError **error)
+{
+    const char *path = settings_text(settings, "html");
+    struct output_access access;
+    if (!path)
+        return true;
+    g_autoptr(GString) page = job_html(answers, replaying_audience(settings));
+    return destination_access(settings, &access, error) &&
+           output_file_write(path, page, access, error);
+}
+
 /* The last fault is the command's error. */
 static bool report_faults(const GPtrArray *faults, GError **error)
 {
@@ -48,8 +61,10 @@ static bool run_job(struct invocation *invocation, GError **error)
     struct inquiry inquiry;
     inquiry_init(&inquiry);
     bool ok = inquiry_run(&inquiry, invocation->settings, invocation->arguments, error);
-    if (ok && inquiry.answers->len)
+    if (ok && inquiry.answers->len) {
         print_answers(invocation->settings, inquiry.answers);
+        ok = write_page(invocation->settings, inquiry.answers, error);
+    }
     ok = ok && report_faults(inquiry.faults, error);
     inquiry_clear(&inquiry);
     return ok;

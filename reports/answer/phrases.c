@@ -105,7 +105,8 @@ const char *phrase_nodes(const struct voice *voice, const char *hostlist, int co
     int length = comma ? (int)(comma - hostlist) : (int)strcspn(hostlist, ",");
     const char *open = g_strrstr_len(hostlist, length, "[");
     bool inside = open && !memchr(open, ']', (size_t)(hostlist + length - open));
-    return SAY(voice, "%.*s,...%s (%d nodes)", length, hostlist, inside ? "]" : "", count);
+    return SAY(voice, "%.*s,...%s%s", length, hostlist, inside ? "]" : "",
+               count ? SAY(voice, " (%d nodes)", count) : "");
 }
 
 /* Slurm names a reservation after its first user or account, unless it is given a name. */

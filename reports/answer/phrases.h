@@ -39,7 +39,7 @@ bool same_local_day(int64_t a, int64_t b);
 const char *phrase_job(const struct voice *voice, uint32_t job);
 /* "job 3", "jobs 1, 2 and 5", "jobs 1, 2 and 40 more". */
 const char *phrase_holders(const struct voice *voice, const struct holders *holders);
-/* A hostlist, or where that is long its beginning and the count. */
+/* A hostlist, or where that is long its beginning and, unless it is 0, the count. */
 const char *phrase_nodes(const struct voice *voice, const char *hostlist, int count);
 /* The name in a ruling; "" for a reservation whose name the audience may not see. */
 const char *phrase_blocker(const struct voice *voice, const struct verdict *verdict);
