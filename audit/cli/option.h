@@ -8,7 +8,7 @@ enum option_kind {
     OPTION_FLAG,        /* --NAME, and --no-NAME to undo swhy.conf */
     OPTION_TEXT,        /* one value */
     OPTION_PATH,        /* one value; in swhy.conf, relative to that file */
-    OPTION_TEXTS,       /* may be repeated */
+    OPTION_TEXTS,       /* may be repeated, even with the same value */
     OPTION_PATHS,       /* may be repeated */
     OPTION_NAMES,       /* a comma list; may be repeated */
     OPTION_LOWER_NAMES, /* the same, put in lower case */

@@ -65,10 +65,11 @@ static struct setting *find_or_add(struct settings *settings, const struct optio
     return &g_array_index(settings->all, struct setting, settings->all->len - 1);
 }
 
-static void add_value(struct settings *settings, struct setting *setting, const char *text)
+static void add_value(struct settings *settings, struct setting *setting, enum option_kind kind,
+                      const char *text)
 {
     const char *value = keep(settings, text);
-    for (guint i = 0; i < setting->values->len; i++)
+    for (guint i = 0; i < setting->values->len && kind != OPTION_TEXTS; i++)
         if (g_array_index(setting->values, const char *, i) == value)
             return;
     g_array_append_val(setting->values, value);
@@ -82,7 +83,7 @@ void settings_set(struct settings *settings, const struct option_spec *option, c
     if (!option_repeats(option))
         g_array_set_size(setting->values, 0);
     if (option->kind != OPTION_NAMES && option->kind != OPTION_LOWER_NAMES) {
-        add_value(settings, setting, value);
+        add_value(settings, setting, option->kind, value);
         return;
     }
     g_autofree char *list =
@@ -90,7 +91,7 @@ void settings_set(struct settings *settings, const struct option_spec *option, c
     g_auto(GStrv) names = g_strsplit(list, ",", -1);
     for (char **name = names; *name; name++)
         if (*g_strstrip(*name))
-            add_value(settings, setting, *name);
+            add_value(settings, setting, option->kind, *name);
 }
 
 void settings_select_cluster(struct settings *settings, const char *cluster)
