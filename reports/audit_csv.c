@@ -5,7 +5,6 @@
 #include "audit/tally/intervals.h"
 #include "audit/tally/node_history.h"
 #include "audit/tally/shown.h"
-#include "audit/tally/summary.h"
 #include "reports/csv_chunks.h"
 
 static void put_text(struct csv_writer *writer, const struct history *history, text_id text)
@@ -146,24 +145,6 @@ static void write_jobs(struct csv_writer *writer, const struct tally *tally)
                      tally);
 }
 
-static void write_summary(struct csv_writer *writer, const struct tally *tally)
-{
-    g_autoptr(GArray) rows = summary_by_partition(tally);
-    csv_writer_header(writer,
-                      "partition,cause,detail,fits,seconds,jobs,users,cpu_seconds,gpu_seconds");
-    ARRAY_FOREACH (const struct summary_row, row, rows) {
-        csv_writer_text(writer, history_partition_name(tally->history, (int)row->key.subject));
-        csv_writer_text(writer, cause_name(row->key.ruling.cause));
-        csv_writer_text(writer, detail_name(row->key.ruling.detail));
-        csv_writer_text(writer, fits_name(row->key.ruling.fits));
-        uint64_t numbers[] = {row->seconds, row->jobs, row->users, row->cpu_seconds,
-                              row->gpu_seconds};
-        for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-            csv_writer_uint(writer, numbers[i]);
-        csv_writer_end_row(writer);
-    }
-}
-
 static void write_waiting(struct csv_writer *writer, const struct tally *tally)
 {
     csv_writer_header(writer, "start,partition,cause,seconds,cpu_seconds,gpu_seconds");
@@ -232,7 +213,6 @@ bool audit_csv_write(const struct tally *tally, const char *folder, GError **err
 {
     return write_file(tally, folder, "intervals.csv", write_intervals, error) &&
            write_file(tally, folder, "jobs.csv", write_jobs, error) &&
-           write_file(tally, folder, "summary.csv", write_summary, error) &&
            write_file(tally, folder, "waiting.csv", write_waiting, error) &&
            write_file(tally, folder, "capacity.csv", write_capacity, error);
 }

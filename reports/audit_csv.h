@@ -4,7 +4,7 @@
 
 #include "audit/tally/tally.h"
 
-/* Writes intervals.csv, jobs.csv, summary.csv, waiting.csv and capacity.csv into `folder`. */
+/* Writes intervals.csv, jobs.csv, waiting.csv and capacity.csv into `folder`. */
 bool audit_csv_write(const struct tally *tally, const char *folder, GError **error);
 
 /* Writes nodes.csv. */

@@ -1,11 +1,13 @@
-/* The few lines that cron mails. */
+/* The few lines that cron mails. The first works as a subject. */
 #ifndef SWHY_DIGEST_H
 #define SWHY_DIGEST_H
 
-#include "audit/tally/tally.h"
+#include "audit/tally/review.h"
 
 #include <stdio.h>
 
-void digest_print(FILE *stream, const struct tally *tally, const char *folder);
+/* `alerts` are phrases (char *). `page` is where the reader finds report.html. */
+void digest_print(FILE *stream, const struct review *review, const GPtrArray *alerts,
+                  const char *page);
 
 #endif

@@ -1,13 +1,28 @@
 #include "audit/cli/command.h"
 #include "audit/cli/destination.h"
 #include "audit/cli/progress.h"
-#include "audit/cli/source.h"
+#include "audit/cli/report_options.h"
 #include "reports/audit_csv.h"
 #include "reports/digest.h"
+#include "reports/folder_pattern.h"
+#include "reports/page/page.h"
+#include "reports/prometheus.h"
+#include "reports/recap_json.h"
+#include "reports/review_csv.h"
 
-enum { DEFAULT_MIN_INTERVAL = 30 * MINUTE };
+#include <string.h>
 
 static const struct option_spec options[] = {
+    {"compare", 0, OPTION_PATH, "DIR", "an earlier report (default: the previous period's folder)"},
+    {"alert", 0, OPTION_LOWER_NAMES, "LIST",
+     "exit 3 on idle=10, impossible, unexplained, audit, stale or all"},
+    {"intended", 0, OPTION_TEXTS, "WHAT",
+     "no action for 'qos=long', 'account=bio GrpTRES', 'partition=p'"},
+    {"capacity-review", 0, OPTION_FLAG, NULL,
+     "lead the page with shortage and service, and name no user"},
+    {"label", 0, OPTION_TEXT, "TEXT", "a remark under the page's heading"},
+    {"url", 0, OPTION_TEXT, "PATTERN", "where a web server shows --out, for the digest's link"},
+    {"prometheus", 0, OPTION_PATH, "FILE", "also write the figures for the node exporter"},
     {"min-interval", 0, OPTION_TEXT, "DURATION",
      "list findings that lasted this long (default 30m)"},
     {"all-intervals", 0, OPTION_FLAG, NULL, "list every stretch of every wait"},
@@ -17,49 +32,128 @@ static const struct option_spec options[] = {
     {0},
 };
 
-static bool read_options(const struct settings *settings, struct tally_options *options_read,
-                         GError **error)
+struct report {
+    struct invocation *invocation;
+    struct source *source;
+    struct report_options options;
+    struct output_folder *folder;
+};
+
+/* Frees `content`. */
+static bool write_text(const char *path, GString *content, struct output_access access,
+                       GError **error)
 {
-    int64_t depth = DEFAULT_PLAN_DEPTH;
-    *options_read =
-        (struct tally_options){.min_interval = DEFAULT_MIN_INTERVAL,
-                               .all_intervals = settings_flag(settings, "all-intervals"),
-                               .threads = settings_threads(settings),
-                               .advance = progress_advance};
-    bool ok = settings_duration(settings, "min-interval", &options_read->min_interval, error) &&
-              settings_integer(settings, "plan-depth", 0, INT32_MAX, &depth, error);
-    options_read->replay.plan_depth = (int)depth;
+    bool ok = output_file_write(path, content, access, error);
+    g_string_free(content, TRUE);
     return ok;
 }
 
-static bool write_report(const struct source *source, const struct tally *tally,
-                         struct output_folder *folder, GError **error)
+static bool stage(const char *folder, const char *name, GString *content, GError **error)
 {
-    const char *staging = output_folder_staging(folder);
-    progress_begin("write", 0);
-    if (!audit_csv_write(tally, staging, error) ||
-        (settings_flag(source->settings, "nodes") &&
-         !audit_csv_write_nodes(tally, staging, error)) ||
-        !output_folder_commit(folder, error))
-        return false;
-    progress_end(tally->history->members->len + tally->stretches->len);
-    digest_print(stdout, tally, output_folder_path(folder));
-    return true;
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return write_text(path, content, (struct output_access){0600, OUTPUT_OWN_GROUP}, error);
 }
 
-static bool audit(const struct source *source, struct tally_options *tally_options,
-                  struct output_folder *folder, GError **error)
+static bool write_folder(const struct report *report, const struct review *review, GError **error)
 {
+    const struct settings *settings = report->source->settings;
+    const char *staging = output_folder_staging(report->folder);
+    struct page_content content = {.review = review, .label = settings_text(settings, "label")};
+    return audit_csv_write(review->tally, staging, error) &&
+           (!settings_flag(settings, "nodes") ||
+            audit_csv_write_nodes(review->tally, staging, error)) &&
+           review_csv_write(review, staging, error) &&
+           stage(staging, RECAP_FILE, recap_json_format(review->recap), error) &&
+           stage(staging, PAGE_FILE, page_format(&content), error) &&
+           output_folder_commit(report->folder, error);
+}
+
+/* Each of several clusters gets its own file. */
+static char *metrics_path(const struct settings *settings, const char *pattern, int64_t start)
+{
+    g_autoptr(GString) own = g_string_new(pattern);
+    if (settings_several_clusters(settings) && !strstr(pattern, FOLDER_PATTERN_CLUSTER) &&
+        settings_layer(settings, "prometheus") != LAYER_CLUSTER)
+        g_string_insert(
+            own, (gssize)(own->len - (g_str_has_suffix(pattern, ".prom") ? strlen(".prom") : 0)),
+            "-" FOLDER_PATTERN_CLUSTER);
+    return folder_pattern_expand(own->str, settings_cluster(settings), start);
+}
+
+static void write_metrics(const struct report *report, const struct recap *recap, guint alerts)
+{
+    const struct settings *settings = report->source->settings;
+    const char *pattern = settings_text(settings, "prometheus");
+    if (!pattern)
+        return;
+    g_autofree char *path = metrics_path(settings, pattern, recap->window.start);
+    g_autoptr(GError) error = NULL;
+    struct output_access access;
+    if (destination_access(settings, &access, &error) &&
+        write_text(path, prometheus_format(recap, alerts), access, &error))
+        return;
+    progress_message("%s", error->message);
+    report->invocation->status = STATUS_PARTLY_DONE;
+}
+
+static char *page_address(const struct report *report)
+{
+    const struct settings *settings = report->source->settings;
+    const char *url = settings_text(settings, "url");
+    g_autofree char *folder =
+        url ? folder_pattern_expand(url, settings_cluster(settings), report->source->window.start)
+            : g_strdup(output_folder_path(report->folder));
+    return g_build_filename(folder, PAGE_FILE, NULL);
+}
+
+static void announce(const struct report *report, const struct review *review)
+{
+    g_autoptr(GPtrArray) alerts = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *address = page_address(report);
+    for (enum alert alert = 0; alert < ALERTS; alert++) {
+        char *crossed = alerts_test(&report->options.alerts, alert, review->recap);
+        if (crossed)
+            g_ptr_array_add(alerts, crossed);
+    }
+    if (alerts->len)
+        report->invocation->status = STATUS_ALERT;
+    write_metrics(report, review->recap, alerts->len);
+    digest_print(stdout, review, alerts, address);
+}
+
+static bool publish(const struct report *report, const struct tally *tally, GError **error)
+{
+    const struct settings *settings = report->source->settings;
+    progress_begin("review", 0);
+    struct review *review = review_create(
+        tally, &(struct review_options){.intentions = report->options.intentions,
+                                        .previous = report->options.previous,
+                                        .for_managers = settings_flag(settings, "capacity-review"),
+                                        .anonymized = settings_flag(settings, "anonymize"),
+                                        .stale = report->source->stops_early});
+    progress_end(tally->shares->len);
+
+    progress_begin("write", 0);
+    bool ok = write_folder(report, review, error);
+    progress_end(tally->history->members->len + tally->stretches->len);
+    if (ok)
+        announce(report, review);
+    review_destroy(review);
+    return ok;
+}
+
+static bool audit(const struct report *report, GError **error)
+{
+    const struct source *source = report->source;
     progress_begin("infer", 0);
     struct history *history = history_create(source->records, source->clusters, source->window);
     progress_end(source->records->jobs->len);
 
     progress_begin("replay", (uint64_t)(source->window.end - source->window.start));
-    tally_options->filter = source->filter;
-    struct tally *tally = tally_create(history, tally_options);
+    struct tally *tally = tally_create(history, &report->options.tally);
     progress_end(history->cohorts->len);
 
-    bool ok = write_report(source, tally, folder, error);
+    bool ok = publish(report, tally, error);
     tally_destroy(tally);
     history_destroy(history);
     return ok;
@@ -68,13 +162,14 @@ static bool audit(const struct source *source, struct tally_options *tally_optio
 static bool run_report(struct invocation *invocation, GError **error)
 {
     struct source *source = source_create(invocation->settings);
-    struct output_folder *folder = NULL;
-    struct tally_options tally_options;
-    if (source_open(source, error) && read_options(invocation->settings, &tally_options, error) &&
-        source_choose_window(source, error))
-        folder = destination_open(invocation->settings, "report", source->window.start, error);
-    bool ok = folder && source_load(source, error) && audit(source, &tally_options, folder, error);
-    output_folder_close(folder);
+    struct report report = {.invocation = invocation, .source = source};
+    if (source_open(source, error) && source_choose_window(source, error) &&
+        report_options_read(&report.options, source, error))
+        report.folder = destination_open(source->settings, "report", source->window.start, error);
+    bool ok = report.folder && source_load(source, error) &&
+              report_options_finish(&report.options, source, error) && audit(&report, error);
+    output_folder_close(report.folder);
+    report_options_clear(&report.options);
     source_destroy(source);
     return ok;
 }

@@ -33,6 +33,8 @@ void source_destroy(struct source *source)
     g_ptr_array_unref(source->clusters);
     g_ptr_array_unref(source->notes);
     g_ptr_array_unref(source->allocations);
+    if (source->real_assocs)
+        g_array_unref(source->real_assocs);
     g_free(source);
 }
 
@@ -364,9 +366,26 @@ static void anonymize(struct source *source)
 {
     g_autoptr(GPtrArray) users = find_mentions(source->records, source->filter.users, true);
     g_autoptr(GPtrArray) accounts = find_mentions(source->records, source->filter.accounts, false);
+    source->real_assocs =
+        g_array_append_vals(ARRAY_NEW(struct assoc_record), source->records->assocs->data,
+                            source->records->assocs->len);
     records_anonymize(source->records, source->clusters);
     source->filter.users = names_at(source, users);
     source->filter.accounts = names_at(source, accounts);
+}
+
+const char *source_alias(const struct source *source, const char *name, bool is_user)
+{
+    for (guint i = 0; source->real_assocs && i < source->real_assocs->len; i++) {
+        const struct assoc_record *real =
+            &g_array_index(source->real_assocs, struct assoc_record, i);
+        const struct assoc_record *now =
+            &g_array_index(source->records->assocs, struct assoc_record, i);
+        if (g_ascii_strcasecmp(records_text(source->records, is_user ? real->user : real->account),
+                               name) == 0)
+            return records_text(source->records, is_user ? now->user : now->account);
+    }
+    return source->real_assocs ? "" : name;
 }
 
 bool source_load(struct source *source, GError **error)

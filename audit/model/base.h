@@ -40,6 +40,15 @@ bool set_usage_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3
 #define ARRAY_NEW(type) g_array_new(FALSE, TRUE, sizeof(type))
 #define ARRAY_DATA(array, type) ((type *)(void *)(array)->data)
 
+/* Adds a zeroed element to such an array, and points to it. */
+#define ARRAY_APPEND(array, type) ((type *)array_append(array))
+
+static inline void *array_append(GArray *array)
+{
+    g_array_set_size(array, array->len + 1);
+    return array->data + (size_t)(array->len - 1) * g_array_get_element_size(array);
+}
+
 /* Declares `item`, a pointer to each element of a GArray in turn. */
 #define ARRAY_FOREACH(type, item, array)                                                           \
     for (type *item = ARRAY_DATA(array, type), /* NOLINT(bugprone-macro-parentheses) */            \

@@ -69,6 +69,17 @@ struct figure figure_duration(double seconds)
     return figure;
 }
 
+struct figure figure_wait(double seconds)
+{
+    if (seconds < 99.5)
+        return printed("%.0fs", seconds);
+    if (seconds < 59.5 * MINUTE)
+        return printed("%.0fm", seconds / MINUTE);
+    bool in_hours = seconds < 47.5 * HOUR;
+    return printed("%s%c", figure_rounded(seconds / (in_hours ? HOUR : DAY)).text,
+                   in_hours ? 'h' : 'd');
+}
+
 struct figure figure_memory(double mib)
 {
     struct figure figure;

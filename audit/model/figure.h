@@ -18,6 +18,8 @@ struct figure figure_rounded(double amount);
 struct figure figure_percent(double fraction);
 /* "38s", "5h10m" */
 struct figure figure_duration(double seconds);
+/* "38s", "6m", "5.2h", "19h", "3.5d": two digits, for what is known only so closely. */
+struct figure figure_wait(double seconds);
 /* "463G" */
 struct figure figure_memory(double mib);
 /* Local time, in one of strftime's formats. */

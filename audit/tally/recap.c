@@ -38,7 +38,34 @@ const char *recap_text(struct recap *recap, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return g_string_chunk_insert_const(recap->strings, valid);
+    static GMutex lock;
+    g_mutex_lock(&lock);
+    const char *kept = g_string_chunk_insert_const(recap->strings, valid);
+    g_mutex_unlock(&lock);
+    return kept;
+}
+
+const char *recap_example(struct recap *recap, const struct history *history, uint32_t job)
+{
+    g_autoptr(GString) name = g_string_new(NULL);
+    history_first_task_name(history, job, name);
+    return recap_text(recap, "%s", name->str);
+}
+
+const char *action_status(const struct action *action)
+{
+    return action->expected ? "expected" : action->minor ? "minor" : "fix";
+}
+
+double recap_clean_share(const struct recap *recap)
+{
+    return 1 - fraction_of((double)recap->failed_starts, (double)recap->starts);
+}
+
+double recap_remedy_share(const struct recap *recap, enum remedy remedy)
+{
+    return fraction_of((double)recap->by_remedy[remedy].cpu_seconds,
+                       (double)waited_total(recap->by_cause).cpu_seconds);
 }
 
 struct histogram recap_waits(const struct recap *recap)

@@ -106,8 +106,20 @@ struct recap *recap_create(void);
 /* Accepts NULL. */
 void recap_destroy(struct recap *recap);
 
-/* A string that the recap owns, made valid UTF-8. */
+/* A string that the recap owns, made valid UTF-8. Any thread may call this. */
 const char *recap_text(struct recap *recap, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The same for a job's name; of a row of unsplit tasks, the first's. */
+const char *recap_example(struct recap *recap, const struct history *history, uint32_t job);
+
+/* "fix", "minor" or "expected". */
+const char *action_status(const struct action *action);
+
+/* Of the starts, those that pass the self-audit. */
+double recap_clean_share(const struct recap *recap);
+
+/* Of the CPU-seconds waited. */
+double recap_remedy_share(const struct recap *recap, enum remedy remedy);
 
 /* The waits of all partitions' jobs that cannot be preempted, or of all jobs if every one can. */
 struct histogram recap_waits(const struct recap *recap);

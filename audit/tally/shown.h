@@ -5,6 +5,11 @@
 #include "audit/infer/history.h"
 #include "audit/model/filter.h"
 
+static inline bool filter_is_set(const struct filter *filter)
+{
+    return filter->users || filter->accounts || filter->partitions || filter->qos;
+}
+
 bool filter_shows(const struct filter *filter, const struct history *history,
                   const struct job_record *job);
 

@@ -1,40 +1,75 @@
 #include "audit/tally/summary.h"
 
+#include "audit/infer/policies.h"
+#include "audit/infer/self_audit.h"
+#include "audit/tally/headcount.h"
+
 struct total {
     struct summary_row row;
+    struct headcount who;
     uint32_t cohort; /* the last one counted, + 1 */
     uint32_t first;  /* the earliest of its shares so far */
     uint64_t its_jobs;
     uint64_t best_claim, best_seconds;
 };
 
+bool advice_is_withheld(const struct history *history, int partition)
+{
+    return history->audit->total.poor ||
+           (partition != NONE && history->audit->of_partition[partition].poor);
+}
+
+void share_add_to(const struct history *history, const struct share_of_wait *share,
+                  struct waited *sum)
+{
+    const struct request *request = share_request(history, share);
+    sum->seconds += share->seconds;
+    sum->cpu_seconds += share->seconds * (uint64_t)request->cpus;
+    sum->gpu_seconds += share->seconds * (uint64_t)request->gpus;
+}
+
+uint64_t share_jobs(const struct history *history, const struct share_of_wait *share)
+{
+    const struct cohort *cohort = history_cohort(history, share->cohort);
+    return cohort_tasks_from(history, cohort, cohort_first_waiting(history, cohort, share->first));
+}
+
+static void count_jobs(const struct history *history, struct total *total,
+                       const struct share_of_wait *share)
+{
+    bool counted = total->cohort == share->cohort + 1;
+    if (counted && total->first <= share->first)
+        return;
+    const struct bid *bid = cohort_bids(history, history_cohort(history, share->cohort));
+    uint64_t jobs = share_jobs(history, share);
+    headcount_add(&total->who, history_payer(history, bid->payer)->user,
+                  jobs - (counted ? total->its_jobs : 0));
+    total->cohort = share->cohort + 1;
+    total->first = share->first;
+    total->its_jobs = jobs;
+}
+
 static void add_share(const struct history *history, struct total *total,
                       const struct share_of_wait *share)
 {
-    const struct cohort *cohort = history_cohort(history, share->cohort);
-    const struct request *request = history_request(history, cohort_bids(history, cohort)->request);
     struct summary_row *row = &total->row;
-    row->seconds += share->seconds;
-    row->cpu_seconds += share->seconds * (uint64_t)request->cpus;
-    row->gpu_seconds += share->seconds * (uint64_t)request->gpus;
+    struct waited waited = summary_waited(row);
+    share_add_to(history, share, &waited);
+    row->seconds = waited.seconds;
+    row->cpu_seconds = waited.cpu_seconds;
+    row->gpu_seconds = waited.gpu_seconds;
     for (int r = 0; r < RESOURCES; r++)
         row->claimed[r] += share->claimed[r];
 
     uint64_t claim = share->claimed[RESOURCE_CPU];
-    if (claim > total->best_claim ||
+    if (!total->cohort || claim > total->best_claim ||
         (claim == total->best_claim && share->seconds > total->best_seconds)) {
         total->best_claim = claim;
         total->best_seconds = share->seconds;
         row->example = share->cohort;
+        row->example_first = share->first;
     }
-    if (total->cohort == share->cohort + 1 && total->first <= share->first)
-        return;
-    uint64_t jobs =
-        cohort_tasks_from(history, cohort, cohort_first_waiting(history, cohort, share->first));
-    row->jobs += jobs - (total->cohort == share->cohort + 1 ? total->its_jobs : 0);
-    total->cohort = share->cohort + 1;
-    total->first = share->first;
-    total->its_jobs = jobs;
+    count_jobs(history, total, share);
 }
 
 static int by_key(const void *a, const void *b)
@@ -53,30 +88,26 @@ static int by_key(const void *a, const void *b)
 
 GArray *summary_by(const struct tally *tally, summary_keying *keying, void *context)
 {
-    const struct history *history = tally->history;
     struct keyed totals;
-    struct keyed users;
     keyed_init(&totals, sizeof(struct total));
-    keyed_init(&users, sizeof(bool));
     ARRAY_FOREACH (const struct share_of_wait, share, tally->shares) {
         struct summary_key key = {0};
         if (!keying(tally, share, &key, context))
             continue;
-        uint32_t pair[] = {keyed_number(&totals, &key, sizeof key, NULL),
-                           cohort_job(history, history_cohort(history, share->cohort))->user};
-        struct total *total = KEYED_VALUE(&totals, struct total, pair[0]);
-        bool new_user = false;
-        keyed_number(&users, pair, sizeof pair, &new_user);
+        uint32_t number = keyed_number(&totals, &key, sizeof key, NULL);
+        struct total *total = KEYED_VALUE(&totals, struct total, number);
         total->row.key = key;
-        total->row.users += new_user;
-        add_share(history, total, share);
+        add_share(tally->history, total, share);
     }
     GArray *rows = ARRAY_NEW(struct summary_row);
-    ARRAY_FOREACH (const struct total, total, totals.values)
+    ARRAY_FOREACH (struct total, total, totals.values) {
+        headcount_finish(&total->who);
+        total->row.jobs = total->who.jobs;
+        total->row.users = total->who.users;
         g_array_append_val(rows, total->row);
+    }
     g_array_sort(rows, by_key);
     keyed_clear(&totals);
-    keyed_clear(&users);
     return rows;
 }
 

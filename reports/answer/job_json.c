@@ -136,9 +136,9 @@ static json_t *advice(const struct telling *telling)
         if (remedy_is_shown(voice, remedy))
             json_array_append_new(
                 list,
-                json_pack("{ss ss so so sb sb so so so}", "kind", remedy_name(remedy->kind), "for",
-                          remedy_is_for_administrator(remedy) ? "administrator" : "user", "change",
-                          json_of_text(remedy_change(telling, remedy)), "tested_at",
+                json_pack("{ss ss so so sb sb so so so}", "kind", remedy_kind_name(remedy->kind),
+                          "for", remedy_is_for_administrator(remedy) ? "administrator" : "user",
+                          "change", json_of_text(remedy_change(telling, remedy)), "tested_at",
                           json_of_time(voice, remedy->time), "starts", remedy->outcome.starts,
                           "by_backfill", remedy->outcome.by_backfill, "latest_start",
                           json_of_time(voice, remedy->latest_start), "command",

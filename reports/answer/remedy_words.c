@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-const char *remedy_name(enum remedy_kind kind)
+const char *remedy_kind_name(enum remedy_kind kind)
 {
     static const char *const names[REMEDY_KINDS] = {
         "time_limit",    "memory",     "switches",          "switch_wait",    "contiguous",

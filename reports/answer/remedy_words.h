@@ -5,7 +5,7 @@
 #include "reports/answer/job_story.h"
 
 /* One word, for JSON. */
-const char *remedy_name(enum remedy_kind kind);
+const char *remedy_kind_name(enum remedy_kind kind);
 
 /* The option or setting: "--mem=463G", "GrpTRES mem=3457G"; for one to drop, that option. */
 const char *remedy_change(const struct telling *telling, const struct remedy *remedy);

@@ -24,7 +24,7 @@ void html_section_end(GString *page);
 void html_file_links(GString *page, const char *files);
 
 /* A small square and a name. A colour is the name of a cause, capacity class or remedy, or "a" to
- * "f" for anything else. */
+ * "g" for anything else. */
 void html_swatch(GString *page, const char *colour, const char *name);
 
 /* For people: "kept for other jobs" for "priority_reservation". `name` is that of a cause or a
