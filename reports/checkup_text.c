@@ -44,7 +44,7 @@ static void print_sources(FILE *stream, const struct checkup *checkup)
             row(stream, attempt->kind, "ok%s%s", attempt->name ? ": " : "",
                 attempt->name ? attempt->name : "");
     }
-    if (records->coverage[TABLE_JOBS].available)
+    if (records->coverage[TABLE_JOBS].available || records->coverage[TABLE_SNAPSHOTS].available)
         row(stream, "window", "%s to %s", MOMENT(records->window.start),
             MOMENT(records->window.end));
 }
