@@ -154,9 +154,9 @@ static void say_impossible_size(const struct wording *wording)
     const struct facts *facts = wording->facts;
     unsigned detail = wording->ruling->detail;
     uint32_t tres = detail == DETAIL_MEM ? TRES_MEM : TRES_CPU;
-    const char *unit = detail == DETAIL_CPU     ? " CPUs"
-                       : detail == DETAIL_GRES  ? " GPUs"
-                       : detail == DETAIL_NODES ? " nodes"
+    const char *unit = detail == DETAIL_CPU     ? " CPU"
+                       : detail == DETAIL_GRES  ? " GPU"
+                       : detail == DETAIL_NODES ? " node"
                                                 : "";
     if (facts->need <= facts->have && !facts->by_setting) {
         SAY(wording, "no set of nodes in %s has the %s in the form that the job asks for",
@@ -169,7 +169,8 @@ static void say_impossible_size(const struct wording *wording)
     }
     SAY(wording, "the job needs ");
     evidence_amount(tres, facts->need, wording->out);
-    SAY(wording, "%s%s; ", unit, facts->per_node ? " on one node" : "");
+    SAY(wording, "%s%s%s; ", unit, *unit ? plural(facts->need) : "",
+        facts->per_node ? " on one node" : "");
     if (facts->by_setting)
         SAY(wording, "%s allows %s ", wording->partition,
             facts->need > facts->have ? "at most" : "no fewer than");

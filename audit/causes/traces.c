@@ -77,8 +77,11 @@ bool cause_traced(struct trial *trial, int64_t since)
         return false;
     int64_t allowance = cycle_allowance(trial->replay->site->cluster);
     int64_t end = cohort_end(history, cohort);
-    /* The first seconds of a stretch are the scheduler's, unless the stretch is the whole story. */
-    bool whole_story = since == cohort->eligible && end - since > allowance;
+    /* The first seconds of a stretch are the scheduler's, unless the stretch is the whole story.
+     * One that is under way as the replay begins is taken to reach back. */
+    int64_t beginning = MAX(history->window.start, trial->replay->site->since);
+    bool whole_story =
+        since == MAX(cohort->eligible, beginning) && end - cohort->eligible > allowance;
     struct period silence = {history->silence.start, history->silence.end + allowance};
     bool traced = false;
     if (trial_within(trial, silence) && MIN(end, history->silence.end) - since > allowance)

@@ -13,7 +13,7 @@
 /* Jobs of one second wait alike if all of this is equal. */
 struct likeness {
     uint32_t array_job_id, eligible, request, partition, assoc_id, qos_id, user, reservation_id;
-    uint32_t submit_options, script_options, het_job, prelude_start, prelude, reason;
+    uint32_t submit_options, script_options, lone_job, prelude_start, prelude, reason;
 };
 
 struct waiting {
@@ -48,6 +48,13 @@ static uint16_t telling_reason(unsigned reason)
     return telling ? (uint16_t)reason : REASON_NONE;
 }
 
+/* Each component of a heterogeneous job, and an array's row that no list of tasks could name. */
+static bool waits_alone(const struct job_record *job)
+{
+    bool has_list = job->array_tasks && job->array_task_id == UNSET;
+    return job->het_job_id || (job->array_job_id && job->array_task_id > INT32_MAX && !has_list);
+}
+
 static struct waiting describe(const struct history *history, uint32_t number)
 {
     const struct job_record *job = records_job(history->records, number);
@@ -59,7 +66,7 @@ static struct waiting describe(const struct history *history, uint32_t number)
     return (struct waiting){
         {job->array_job_id, eligible, history->request_of[number], job->partition, job->assoc_id,
          job->qos_id, job->user, job->reservation_id, job->submit_options, job->script_options,
-         job->het_job_id ? job->job_id : 0, prelude_start, prelude,
+         waits_alone(job) ? number + 1 : 0, prelude_start, prelude,
          job->array_job_id || job->reason == REASON_NONE ? REASON_NONE
                                                          : telling_reason(job->reason)},
         job_leave(job),

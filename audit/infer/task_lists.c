@@ -43,7 +43,7 @@ const char *task_lists_text(const struct history *history, uint32_t job)
 {
     const struct job_record *record = records_job(history->records, job);
     gpointer word = NULL;
-    if (!record->array_tasks || record->array_task_id != UNSET)
+    if (!record->array_job_id || !record->array_tasks || record->array_task_id != UNSET)
         return NULL;
     return g_hash_table_lookup_extended(history->task_lists, GUINT_TO_POINTER(job), NULL, &word)
                ? history_word(history, GPOINTER_TO_UINT(word))

@@ -108,6 +108,10 @@ struct impossibility impossible_on_hardware(const struct shape *shape, int parti
                                                           : fits_when_empty)(&partial, occupancy))
             break;
     }
+    /* Memory for each GPU shows only once the GPUs are counted. */
+    struct impossibility memory = measure(shape, kinds, occupancy, FLAW_MEM);
+    if (flaw == FLAW_GRES && memory.asked > memory.most)
+        return memory;
     if (flaw < FLAW_NODES)
         return measure(shape, kinds, occupancy, flaw);
     nodes.flaw = flaw;

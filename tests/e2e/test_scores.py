@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+
 from harness import ALL_RECORDINGS, COMPLAINTS, RECORDINGS, ROOT, SWHY, environment
 
 SCRIPTED = [name for name in ALL_RECORDINGS if (RECORDINGS / name / "truth.csv").exists()]

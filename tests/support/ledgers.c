@@ -115,8 +115,8 @@ void assert_ledgers_add_up(const struct tally *tally)
 
 char *tally_csv_text(const struct tally *tally)
 {
-    static const char *const names[] = {"intervals.csv", "jobs.csv",     "summary.csv",
-                                        "waiting.csv",   "capacity.csv", "nodes.csv"};
+    static const char *const names[] = {"intervals.csv", "jobs.csv", "waiting.csv", "capacity.csv",
+                                        "nodes.csv"};
     g_autofree char *folder = g_dir_make_tmp("swhy-test-XXXXXX", NULL);
     GString *all = g_string_new(NULL);
     assert_true(audit_csv_write(tally, folder, NULL) && audit_csv_write_nodes(tally, folder, NULL));

@@ -247,7 +247,8 @@ static struct ruling judge(struct plain *plain, uint32_t number, int64_t time)
     int64_t since =
         could_start_since(plain, number, time, time - (silent ? 2 * allowance : allowance));
     bool in_cycle = time < since + allowance;
-    bool whole_story = since == cohort->eligible && end - since > allowance;
+    bool whole_story = since == MAX(cohort->eligible, beginning(plain, time)) &&
+                       end - cohort->eligible > allowance;
     if (silent && MIN(end, history->silence.end) - since > allowance)
         trial.ruling.traced = plain_rule(&trial, CAUSE_SCHEDULER, DETAIL_CONTROLLER_DOWN);
     else if (whole_story || !in_cycle)

@@ -6,8 +6,6 @@
 #include "tests/support/plain_fit.h"
 #include "tests/support/plain_forecast.h"
 
-enum { LIMIT_STOP_WAIT = 500 };
-
 /* The entries that were unreached at a pass, or when newcomers came. */
 struct marking {
     int64_t time;
