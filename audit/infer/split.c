@@ -340,6 +340,25 @@ static void share_memory(struct splitter *splitter)
             each * MIN(splitter->shares[i].amount[basis], UINT16_MAX);
 }
 
+/* False unless the row gives a share for each node, and they add up to its CPUs. */
+static bool share_as_recorded(struct splitter *splitter)
+{
+    const struct records *records = splitter->history->records;
+    const char *cursor =
+        records_text(records, records_job(records, splitter->run->job)->node_shares);
+    int64_t sum = 0;
+    for (int i = 0; i < splitter->count; i++) {
+        uint64_t cpus = 0;
+        uint64_t gpus = 0;
+        if (!digits_read(&cursor, &cpus) || *cursor++ != ':' || !digits_read(&cursor, &gpus))
+            return false;
+        cursor += *cursor == ',';
+        sum += splitter->shares[i].amount[RESOURCE_CPU] = (int64_t)MIN(cpus, UINT16_MAX);
+        splitter->shares[i].amount[RESOURCE_GPU] = (int64_t)MIN(gpus, UINT16_MAX);
+    }
+    return sum == splitter->total[RESOURCE_CPU];
+}
+
 /* Returns whether the CPUs may later be moved between the nodes. */
 static bool share_out(struct splitter *splitter)
 {
@@ -347,6 +366,10 @@ static bool share_out(struct splitter *splitter)
     if (splitter->count == 1) {
         for (int r = 0; r < RESOURCES; r++)
             splitter->shares->amount[r] = splitter->total[r];
+        return false;
+    }
+    if (share_as_recorded(splitter)) {
+        share_memory(splitter);
         return false;
     }
     if (!takes_all_of(splitter, RESOURCE_CPU)) {

@@ -60,10 +60,10 @@ void job_selection_narrow(struct records *records, struct period window)
 
 static void copy_job(struct records *to, const struct records *from, struct job_record job)
 {
-    text_id *texts[] = {&job.array_tasks, &job.name,           &job.user,
-                        &job.account,     &job.partition,      &job.nodelist,
-                        &job.constraints, &job.licenses,       &job.tres_req,
-                        &job.tres_alloc,  &job.submit_options, &job.script_options};
+    text_id *texts[] = {&job.array_tasks, &job.name,       &job.user,           &job.account,
+                        &job.partition,   &job.nodelist,   &job.constraints,    &job.licenses,
+                        &job.tres_req,    &job.tres_alloc, &job.submit_options, &job.script_options,
+                        &job.node_shares};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = texts_add(to->texts, records_text(from, *texts[i]));
     g_array_append_val(to->jobs, job);

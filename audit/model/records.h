@@ -62,10 +62,11 @@ struct job_record {
     uint32_t state;      /* enum job_state */
     text_id array_tasks; /* the unsplit tasks, as "3-5,9" */
     text_id name, user, account;
-    text_id partition;            /* a comma list while pending */
-    text_id nodelist;             /* a hostlist; 0 if the job never had nodes */
-    text_id constraints;          /* the feature expression */
-    text_id licenses;             /* "solver:3,viewer" */
+    text_id partition;   /* a comma list while pending */
+    text_id nodelist;    /* a hostlist; 0 if the job never had nodes */
+    text_id node_shares; /* CPUs:GPUs on each of those, "32:0,16:0". Only simulated rows have it */
+    text_id constraints; /* the feature expression */
+    text_id licenses;    /* "solver:3,viewer" */
     text_id tres_req, tres_alloc; /* "1=4,2=4096", by tres_record.id; energy is left out */
     /* Scheduling options in job_options_format()'s form, never the line or script itself. */
     text_id submit_options, script_options;

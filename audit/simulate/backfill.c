@@ -8,8 +8,8 @@
 
 /* Partitions that share nodes. Bookings there matter only while a job behind could still start. */
 struct island {
-    GArray *hopefuls; /* guint: the places in the queue of those that have room, plan aside */
-    bool changed;     /* since the last of them was seen to have room */
+    guint hopeful_end; /* from here on in the queue, none of its jobs could start */
+    bool changed;      /* since the job before that was seen to have room */
     int64_t work;
 };
 
@@ -23,7 +23,6 @@ struct backfill {
     int *island_of;
     struct island *islands;
     int *attempts, *booked; /* for each partition */
-    uint64_t pass;
     int64_t tests_left, starts_left;
 };
 
@@ -46,15 +45,11 @@ struct backfill *backfill_create(struct controller *controller)
     plan_init(&backfill->plan, controller->occupancy.node_count);
     forecast_init(&backfill->forecast, &controller->occupancy, &backfill->plan);
     quota_init(&backfill->quota, controller->settings);
-    for (int p = 0; p < count; p++)
-        backfill->islands[p].hopefuls = ARRAY_NEW(guint);
     return backfill;
 }
 
 void backfill_destroy(struct backfill *backfill)
 {
-    for (int p = 0; p < backfill->partition_count; p++)
-        g_array_unref(backfill->islands[p].hopefuls);
     quota_clear(&backfill->quota);
     forecast_clear(&backfill->forecast);
     plan_clear(&backfill->plan);
@@ -81,17 +76,14 @@ static bool could_start(const struct backfill *backfill, struct ticket *ticket)
 /* Whether a job of the island, at this place in the queue or behind it, could still start. */
 static bool matters(const struct backfill *backfill, struct island *island, guint place)
 {
-    for (; island->hopefuls->len; island->hopefuls->len--) {
-        guint last = g_array_index(island->hopefuls, guint, island->hopefuls->len - 1);
-        if (last < place)
-            return false;
-        if (!island->changed ||
-            could_start(backfill, controller_ticket(backfill->controller, last))) {
+    for (; island->changed && island->hopeful_end > place; island->hopeful_end--) {
+        struct ticket *last = controller_ticket(backfill->controller, island->hopeful_end - 1);
+        if (island_of(backfill, last) == island && could_start(backfill, last)) {
             island->changed = false;
-            return true;
+            break;
         }
     }
-    return false;
+    return island->hopeful_end > place;
 }
 
 static bool may_book(const struct backfill *backfill, const struct ticket *ticket)
@@ -105,7 +97,8 @@ static bool may_book(const struct backfill *backfill, const struct ticket *ticke
             backfill->attempts[partition] < controller->plan_depth);
 }
 
-static bool book(struct backfill *backfill, const struct ticket *ticket, int64_t earliest, bool again)
+static bool book(struct backfill *backfill, const struct ticket *ticket, int64_t earliest,
+                 bool again)
 {
     const struct controller *controller = backfill->controller;
     struct guest guest = ticket_guest(controller, ticket);
@@ -116,7 +109,7 @@ static bool book(struct backfill *backfill, const struct ticket *ticket, int64_t
         .barriers = backfill->barriers,
         .rank = ahead,
         .horizon = {earliest, controller->now + controller->settings->bf_window},
-.again = again,
+        .again = again,
     };
     guest_barriers(&guest, question.horizon.end, backfill->barriers);
     int64_t start = forecast_start(&backfill->forecast, &question);
@@ -142,11 +135,11 @@ static enum attempt try_to_start(struct backfill *backfill, struct ticket *ticke
     enum attempt attempt = ATTEMPT_NO_NODES;
     if (!pending->next_component) {
         attempt = allocation_try(controller, ticket, off_limits, JOB_STARTED_BY_BACKFILL);
-    } else if (pending->tried_in != backfill->pass) {
+    } else if (pending->tried_in != controller->plans) {
         /* The first component to come up speaks for all: later, its own booking is in the way. */
-        for (struct pending *part = pending; part->tried_in != backfill->pass;
+        for (struct pending *part = pending; part->tried_in != controller->plans;
              part = part->next_component)
-            part->tried_in = backfill->pass;
+            part->tried_in = controller->plans;
         if (allocation_try_together(controller, pending, off_limits))
             attempt = ATTEMPT_STARTED;
     }
@@ -195,38 +188,21 @@ static void take_turns(struct backfill *backfill, guint place)
     }
 }
 
-/* Returns the place behind the last job that could start. */
-static guint find_hopefuls(struct backfill *backfill)
-{
-    const struct controller *controller = backfill->controller;
-    guint end = 0;
-    for (int p = 0; p < backfill->partition_count; p++) {
-        backfill->islands[p] = (struct island){.hopefuls = backfill->islands[p].hopefuls};
-        backfill->islands[p].hopefuls->len = 0;
-        backfill->attempts[p] = backfill->booked[p] = 0;
-    }
-    for (guint place = 0; place < controller->queue->len; place++) {
-        struct ticket *ticket = controller_ticket(controller, place);
-        if (could_start(backfill, ticket)) {
-            g_array_append_val(island_of(backfill, ticket)->hopefuls, place);
-            end = place + 1;
-        }
-    }
-    return end;
-}
-
 void backfill_run(struct backfill *backfill)
 {
     struct controller *controller = backfill->controller;
     const struct scheduler_settings *settings = controller->settings;
-    backfill->pass++;
+    controller->plans++;
     backfill->tests_left = settings->bf_max_job_test ? settings->bf_max_job_test : NEVER;
     backfill->starts_left = settings->bf_max_job_start ? settings->bf_max_job_start : NEVER;
     plan_restart(&backfill->plan, controller->now);
     forecast_reset(&backfill->forecast, controller->now);
     quota_restart(&backfill->quota);
-    guint end = find_hopefuls(backfill);
-    for (guint place = 0; place < end; place++)
+    for (int p = 0; p < backfill->partition_count; p++) {
+        backfill->islands[p] = (struct island){controller->queue->len, true, 0};
+        backfill->attempts[p] = backfill->booked[p] = 0;
+    }
+    for (guint place = 0; place < controller->queue->len && backfill->tests_left > 0; place++)
         take_turns(backfill, place);
     pending_sweep(controller);
 }

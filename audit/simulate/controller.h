@@ -12,6 +12,7 @@ struct job_class {
     struct impossibility on_hardware;
     int64_t until;       /* nodes then join or leave the cluster */
     uint64_t no_room_in; /* the controller's `releases` when it last found no nodes at all */
+    uint64_t held_in;    /* `releases` + `plans` when the plan last left it too few */
 };
 
 /* A job's place in the queue of one partition. */
@@ -77,6 +78,7 @@ struct controller {
     struct occupancy occupancy;
     uint64_t *usable, *open; /* nodes in service, and those of them with a free CPU */
     uint64_t releases;       /* rises whenever something comes free */
+    uint64_t plans;          /* rises with each backfill pass */
     struct meter meter;
     struct rulebook *rulebook;
     struct shares *shares;

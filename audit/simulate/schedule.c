@@ -97,7 +97,7 @@ static struct controller *run_median(struct schedule *schedule, const struct wor
 static void write_waiting(struct job_record *job, const struct errand *errand, int64_t window_end)
 {
     bool cancelled = errand->cancelled && errand->cancelled < window_end;
-    job->start = job->nodelist = job->tres_alloc = 0;
+    job->start = job->nodelist = job->node_shares = job->tres_alloc = 0;
     job->end = cancelled ? errand->cancelled : 0;
     job->state = cancelled ? JOB_CANCELLED : JOB_PENDING;
     job->reason = 0;
@@ -107,12 +107,6 @@ static void write_start(struct records *records, struct job_record *job,
                         const struct controller *controller, const struct allocation *allocation)
 {
     const struct history *history = controller->history;
-    g_autofree int *nodes = g_new(int, allocation->piece_count);
-    for (uint32_t p = 0; p < allocation->piece_count; p++)
-        nodes[p] = allocation->pieces[p].first_node;
-    node_list_format(history, nodes, (int)allocation->piece_count,
-                     g_string_truncate(controller->text, 0));
-    job->nodelist = texts_add(records->texts, controller->text->str);
     job->partition =
         texts_add(records->texts, history_partition_name(history, allocation->run.partition));
     job->start = allocation->run.start;
@@ -121,6 +115,27 @@ static void write_start(struct records *records, struct job_record *job,
     /* As in Slurm, a task's priority is stored as it starts. */
     if (job->array_job_id && job->array_job_id != job->job_id)
         job->priority = allocation->priority;
+}
+
+/* The shares too: where tasks were placed freely, the audit could only estimate them. */
+static void write_nodes(struct records *records, struct job_record *job,
+                        const struct controller *controller, const struct allocation *allocation)
+{
+    g_autoptr(GArray) nodes = ARRAY_NEW(int);
+    GString *text = g_string_truncate(controller->text, 0);
+    for (uint32_t p = 0; p < allocation->piece_count; p++) {
+        const struct piece *piece = &allocation->pieces[p];
+        for (int node = piece->first_node; node < piece->first_node + piece->node_count; node++) {
+            g_array_append_val(nodes, node);
+            if (allocation->piece_count > 1)
+                g_string_append_printf(text, "%s%d:%d", text->len ? "," : "",
+                                       piece->cpus - piece->unused, piece->gpus);
+        }
+    }
+    job->node_shares = texts_add(records->texts, text->str);
+    node_list_format(controller->history, ARRAY_DATA(nodes, int), (int)nodes->len,
+                     g_string_truncate(text, 0));
+    job->nodelist = texts_add(records->texts, text->str);
 }
 
 static void write_end(struct job_record *job, const struct errand *errand,
@@ -196,6 +211,8 @@ static void write_records(struct schedule *schedule, const struct controller *co
             continue;
         if (allocation->started_by)
             write_start(records, job, controller, allocation);
+        if (allocation->piece_count)
+            write_nodes(records, job, controller, allocation);
         write_end(job, errand, allocation);
         count_start(schedule, errand, allocation);
         if (allocation->requeued) {

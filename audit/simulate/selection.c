@@ -34,20 +34,35 @@ static bool has_enough(const struct search *search)
     return search->weight >= shape_quorum(search->shape);
 }
 
+/* A node on which more than this is in use need not be looked at closely. */
+static void find_most_used(const struct search *search, const struct kind *kind,
+                           int32_t most[RESOURCES])
+{
+    const struct shape *shape = search->shape;
+    for (int r = 0; r < RESOURCES; r++)
+        most[r] = search->view == PLAIN_VIEW && shape->least[r] ? kind->size[r] - shape->least[r]
+                                                                : INT32_MAX;
+    if (search->view == PLAIN_VIEW && shape->whole & WHOLE_CPUS)
+        most[RESOURCE_CPU] = 0;
+    if (!shape->site->cluster->memory_is_consumed)
+        most[RESOURCE_MEM] = INT32_MAX;
+}
+
 static void search_range(struct search *search, const struct node_range *range, int kind)
 {
     const struct controller *controller = search->controller;
     const struct shape *shape = search->shape;
     const struct plan *plan = search->off_limits.plan;
     const uint64_t *nodes = search->view == PLAIN_VIEW ? controller->open : controller->usable;
-    int32_t most_used = search->view != PLAIN_VIEW ? INT32_MAX
-                        : shape->whole & WHOLE_CPUS
-                            ? 0
-                            : shape->site->kinds[kind].size[RESOURCE_CPU] - shape->request.min_cpus;
+    int32_t most_used[RESOURCES];
+    find_most_used(search, &shape->site->kinds[kind], most_used);
     int end = range->first + range->count;
     for (int node = bitset_next(nodes, end, range->first); node < end;
          node = bitset_next(nodes, end, node + 1)) {
-        if (controller->occupancy.nodes[node].used[RESOURCE_CPU] > most_used)
+        const int32_t *used = controller->occupancy.nodes[node].used;
+        if ((used[RESOURCE_CPU] > most_used[RESOURCE_CPU]) |
+            (used[RESOURCE_MEM] > most_used[RESOURCE_MEM]) |
+            (used[RESOURCE_GPU] > most_used[RESOURCE_GPU]))
             continue;
         struct offer offer = offer_of(search, node, kind);
         if (!offer.cpus)
@@ -87,7 +102,10 @@ static bool find(struct controller *controller, const struct ticket *ticket,
                  struct off_limits off_limits, GArray *chosen)
 {
     const struct shape *shape = &ticket->class->shape;
-    if (ticket->class->no_room_in == controller->releases)
+    /* Within one plan, and until something comes free, a class only loses nodes. */
+    bool same_as_class = off_limits.plan && !ticket->kinds && !ticket->withheld;
+    if (ticket->class->no_room_in == controller->releases ||
+        (same_as_class && ticket->class->held_in == controller->releases + controller->plans))
         return false;
     enum layout layout = ticket_layout(controller, ticket);
     struct search search = {
@@ -113,6 +131,8 @@ static bool find(struct controller *controller, const struct ticket *ticket,
             continue;
         if (!enough && !search.hindered)
             ticket->class->no_room_in = controller->releases;
+        if (!enough && same_as_class)
+            ticket->class->held_in = controller->releases + controller->plans;
         return false;
     }
 }

@@ -153,7 +153,7 @@ static void make_pending(struct job_record *job)
     if (job_ran(job) && (!job->eligible || (job->eligible == UNLIMITED && !job->array_job_id)))
         job->eligible = job->submit;
     job->start = job->end = job->modified = 0;
-    job->nodelist = job->tres_alloc = 0;
+    job->nodelist = job->node_shares = job->tres_alloc = 0;
     job->state = JOB_PENDING;
     job->flags = 0;
 }

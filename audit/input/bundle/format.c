@@ -141,6 +141,7 @@ static const struct bundle_column JOBS_COLUMNS[] = {
     COLUMN("segment_size", UINT, segment_size),
     COLUMN("submit_options", TEXT, submit_options),
     COLUMN("script_options", TEXT, script_options),
+    COLUMN("node_shares", TEXT, node_shares),
 };
 #undef ROW
 
