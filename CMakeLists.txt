@@ -10,6 +10,7 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+option(SWHY_POSTGRESQL "Build --store, which needs libpq" ON)
 option(SWHY_TESTS "Build the tests and the benchmark's tools" OFF)
 option(SWHY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(SWHY_FUZZ "Build the libFuzzer harnesses (needs clang)" OFF)
@@ -44,9 +45,22 @@ add_custom_command(
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS audit/*.c reports/*.c)
 list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/audit/cli/main.c)
+if(SWHY_POSTGRESQL)
+  pkg_check_modules(LIBPQ IMPORTED_TARGET libpq)
+  if(NOT LIBPQ_FOUND)
+    message(FATAL_ERROR "libpq was not found (Debian: libpq-dev; Enterprise Linux: libpq-devel). "
+                        "-DSWHY_POSTGRESQL=OFF builds without --store.")
+  endif()
+  list(FILTER sources EXCLUDE REGEX "/reports/store_absent.c$")
+else()
+  list(FILTER sources EXCLUDE REGEX "/reports/store/[^/]*$")
+endif()
 add_library(swhy_core STATIC ${sources} ${PROJECT_BINARY_DIR}/embedded_files.c)
 target_include_directories(swhy_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(swhy_core PUBLIC PkgConfig::LIBS ${CSV_LIBRARY} Threads::Threads m)
+if(SWHY_POSTGRESQL)
+  target_link_libraries(swhy_core PUBLIC PkgConfig::LIBPQ)
+endif()
 # Enterprise Linux 8 has GLib 2.56.
 target_compile_definitions(swhy_core PUBLIC _GNU_SOURCE SWHY_VERSION="${PROJECT_VERSION}"
                            GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56

@@ -320,6 +320,25 @@ static bool read_root(struct reading *reading, json_t *root, const char *path, G
            set_error(error, "%s: the window ends before it starts", path);
 }
 
+/* Takes over `root`, which is NULL after a `fault`. */
+static struct recap *read_parsed(json_t *root, const json_error_t *fault, const char *name,
+                                 GError **error)
+{
+    struct reading reading = {recap_create(), ""};
+    bool ok = root ? read_root(&reading, root, name, error)
+                   : set_error(error, "%s:%d: %s", name, fault->line, fault->text);
+    json_decref(root);
+    if (!ok)
+        g_clear_pointer(&reading.recap, recap_destroy);
+    return reading.recap;
+}
+
+struct recap *recap_json_parse(const char *json, const char *name, GError **error)
+{
+    json_error_t fault;
+    return read_parsed(json_loads(json, JSON_REJECT_DUPLICATES, &fault), &fault, name, error);
+}
+
 struct recap *recap_json_read(const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, RECAP_FILE, NULL);
@@ -331,11 +350,5 @@ struct recap *recap_json_read(const char *folder, GError **error)
     json_error_t fault;
     json_t *root = json_loadf(file, JSON_REJECT_DUPLICATES, &fault);
     fclose(file);
-    struct reading reading = {recap_create(), ""};
-    bool ok = root ? read_root(&reading, root, path, error)
-                   : set_error(error, "%s:%d: %s", path, fault.line, fault.text);
-    json_decref(root);
-    if (!ok)
-        g_clear_pointer(&reading.recap, recap_destroy);
-    return reading.recap;
+    return read_parsed(root, &fault, path, error);
 }

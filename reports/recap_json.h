@@ -14,5 +14,7 @@ GString *recap_json_format(const struct recap *recap);
 
 /* Reads RECAP_FILE in `folder`. NULL on failure. */
 struct recap *recap_json_read(const char *folder, GError **error);
+/* The same from text. `name` is for errors. */
+struct recap *recap_json_parse(const char *json, const char *name, GError **error);
 
 #endif

@@ -11,6 +11,7 @@
     X(check) \
     X(export) \
     X(snapshot) \
+    X(trend) \
     X(whatif) \
     /* end */
 

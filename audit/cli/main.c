@@ -2,6 +2,7 @@
 #include "audit/cli/conf_file.h"
 #include "audit/cli/history_source.h"
 #include "audit/cli/progress.h"
+#include "audit/cli/secret.h"
 #include "audit/cli/spelling.h"
 
 #include <errno.h>
@@ -165,6 +166,8 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     occupy_standard_streams();
-    enum exit_status status = run(argv + (argc > 0));
+    g_auto(GStrv) words = g_strdupv(argv + (argc > 0));
+    secret_wipe_arguments(argv);
+    enum exit_status status = run(words);
     return flush_output() ? (int)status : STATUS_FAILED;
 }

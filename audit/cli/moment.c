@@ -1,5 +1,6 @@
 #include "audit/cli/moment.h"
 
+#include "audit/model/calendar.h"
 #include "audit/model/slurm_text.h"
 
 #include <stdlib.h>
@@ -205,32 +206,12 @@ int64_t moment_midnight(int64_t time, int days)
     return day_start(fields.tm_year, fields.tm_mon, fields.tm_mday + days);
 }
 
-static struct period last_days(int64_t now, int days, int days_into_this)
-{
-    return (struct period){moment_midnight(now, -days_into_this - days),
-                           moment_midnight(now, -days_into_this)};
-}
-
-static struct period last_months(const struct tm *today, int months)
-{
-    int first = today->tm_mon - today->tm_mon % months;
-    return (struct period){day_start(today->tm_year, first - months, 1),
-                           day_start(today->tm_year, first, 1)};
-}
-
 bool moment_last_period(const char *unit, int64_t now, struct period *period)
 {
-    struct tm today = local_fields(now);
-    if (g_ascii_strcasecmp(unit, "day") == 0)
-        *period = last_days(now, 1, 0);
-    else if (g_ascii_strcasecmp(unit, "week") == 0)
-        *period = last_days(now, 7, (today.tm_wday + 6) % 7);
-    else if (g_ascii_strcasecmp(unit, "month") == 0)
-        *period = last_months(&today, 1);
-    else if (g_ascii_strcasecmp(unit, "quarter") == 0)
-        *period = last_months(&today, 3);
-    else
+    enum calendar_unit known = 0;
+    if (!calendar_unit_parse(unit, &known))
         return false;
+    *period = calendar_period(known, calendar_period(known, now).start - 1);
     return true;
 }
 

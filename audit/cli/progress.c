@@ -1,5 +1,6 @@
 #include "audit/cli/progress.h"
 
+#include "audit/cli/secret.h"
 #include "reports/terminal.h"
 
 #include <inttypes.h>
@@ -119,7 +120,8 @@ void progress_message(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *safe = terminal_safe(text);
+    g_autofree char *hidden = secret_hide(text);
+    g_autofree char *safe = terminal_safe(hidden);
     g_mutex_lock(&progress.lock);
     erase();
     fprintf(stderr, "swhy: %s\n", safe);

@@ -1,3 +1,4 @@
+#include "audit/cli/archive.h"
 #include "audit/cli/command.h"
 #include "audit/cli/destination.h"
 #include "audit/cli/progress.h"
@@ -23,6 +24,7 @@ static const struct option_spec options[] = {
     {"label", 0, OPTION_TEXT, "TEXT", "a remark under the page's heading"},
     {"url", 0, OPTION_TEXT, "PATTERN", "where a web server shows --out, for the digest's link"},
     {"prometheus", 0, OPTION_PATH, "FILE", "also write the figures for the node exporter"},
+    {"store", 0, OPTION_TEXT, "CONNINFO", "also write the results to PostgreSQL"},
     {"min-interval", 0, OPTION_TEXT, "DURATION",
      "list findings that lasted this long (default 30m)"},
     {"all-intervals", 0, OPTION_FLAG, NULL, "list every stretch of every wait"},
@@ -54,17 +56,28 @@ static bool stage(const char *folder, const char *name, GString *content, GError
     return write_text(path, content, (struct output_access){0600, OUTPUT_OWN_GROUP}, error);
 }
 
-static bool write_folder(const struct report *report, const struct review *review, GError **error)
+static bool write_page(const struct report *report, const struct review *review,
+                       const struct archive *archive, GError **error)
 {
     const struct settings *settings = report->source->settings;
+    struct trend *weeks = archive_recent_weeks(archive, settings, report->folder);
+    struct page_content content = {
+        .review = review, .label = settings_text(settings, "label"), .weeks = weeks};
+    bool ok = stage(output_folder_staging(report->folder), PAGE_FILE, page_format(&content), error);
+    trend_destroy(weeks);
+    return ok;
+}
+
+static bool write_folder(const struct report *report, const struct review *review,
+                         const struct archive *archive, GError **error)
+{
     const char *staging = output_folder_staging(report->folder);
-    struct page_content content = {.review = review, .label = settings_text(settings, "label")};
     return audit_csv_write(review->tally, staging, error) &&
-           (!settings_flag(settings, "nodes") ||
+           (!settings_flag(report->source->settings, "nodes") ||
             audit_csv_write_nodes(review->tally, staging, error)) &&
-           review_csv_write(review, staging, error) &&
+           review_csv_write(review, staging, error) && archive_write(archive, staging, error) &&
            stage(staging, RECAP_FILE, recap_json_format(review->recap), error) &&
-           stage(staging, PAGE_FILE, page_format(&content), error) &&
+           write_page(report, review, archive, error) &&
            output_folder_commit(report->folder, error);
 }
 
@@ -129,15 +142,20 @@ static bool publish(const struct report *report, const struct tally *tally, GErr
         tally, &(struct review_options){.intentions = report->options.intentions,
                                         .previous = report->options.previous,
                                         .for_managers = settings_flag(settings, "capacity-review"),
-                                        .anonymized = settings_flag(settings, "anonymize"),
+                                        .anonymized = report->source->records->anonymized,
                                         .stale = report->source->stops_early});
+    struct archive archive;
+    archive_init(&archive, review);
     progress_end(tally->shares->len);
 
     progress_begin("write", 0);
-    bool ok = write_folder(report, review, error);
+    bool ok = write_folder(report, review, &archive, error);
     progress_end(tally->history->members->len + tally->stretches->len);
     if (ok)
         announce(report, review);
+    if (ok && !archive_store(&archive, settings))
+        report->invocation->status = STATUS_PARTLY_DONE;
+    archive_clear(&archive);
     review_destroy(review);
     return ok;
 }
@@ -164,6 +182,7 @@ static bool run_report(struct invocation *invocation, GError **error)
     struct source *source = source_create(invocation->settings);
     struct report report = {.invocation = invocation, .source = source};
     if (source_open(source, error) && source_choose_window(source, error) &&
+        archive_check_options(source->settings, error) &&
         report_options_read(&report.options, source, error))
         report.folder = destination_open(source->settings, "report", source->window.start, error);
     bool ok = report.folder && source_load(source, error) &&

@@ -74,7 +74,7 @@ static bool is_comparable(const struct report_options *options, const struct sou
         g_utf8_make_valid(records_text(source->records, source->records->cluster_name), -1);
     const char *difference = !g_str_equal(previous->cluster, cluster) ? "is of another cluster"
                              : !g_str_equal(previous->scope, scope) ? "was made with other filters"
-                             : previous->anonymized != settings_flag(source->settings, "anonymize")
+                             : previous->anonymized != source->records->anonymized
                                  ? "differs in --anonymize"
                                  : NULL;
     return !difference || set_error(error, "the report in %s %s", options->compared, difference);

@@ -152,6 +152,7 @@ void records_anonymize(struct records *records, GPtrArray *clusters)
         g_hash_table_new(NULL, NULL),
     };
     guint count = clusters ? clusters->len : 0;
+    records->anonymized = true;
     rename_in_records(&anonymizer, records);
     for (guint i = 0; i < count; i++)
         rename_in_cluster(&anonymizer.accounts, clusters->pdata[i]);

@@ -109,7 +109,11 @@ static bool read_manifest(struct bundle *bundle, GError **error)
                          bundle->directory, version.format, BUNDLE_FORMAT);
     if (reader.rows != 1)
         return set_error(error, "%s should have one row", path);
-    return read_file(&(struct table_reader){bundle, &BUNDLE_MANIFEST, .row = bundle->scope.records},
+    /* files.csv does not list the manifest. It has always had these columns. */
+    g_auto(GStrv) oldest =
+        g_strsplit("cluster,source,release,window_start,window_end,registered,gaps", ",", -1);
+    return read_file(&(struct table_reader){bundle, &BUNDLE_MANIFEST, .written = oldest,
+                                            .row = bundle->scope.records},
                      error) &&
            read_file(&(struct table_reader){bundle, &BUNDLE_FILES, .array = bundle->files}, error);
 }

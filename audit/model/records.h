@@ -281,7 +281,8 @@ struct records {
     /* The jobs are those that waited or ran at some time in this period. */
     struct period window;
     struct coverage coverage[TABLES];
-    unsigned gaps;    /* enum records_gap */
+    unsigned gaps; /* enum records_gap */
+    bool anonymized;
     GPtrArray *notes; /* char *: sentences on what is missing or odd, for check and the report */
 
     GArray *jobs;              /* struct job_record */

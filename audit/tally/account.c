@@ -1,5 +1,7 @@
 #include "audit/tally/account.h"
 
+#include "audit/tally/topics.h"
+
 #include <string.h>
 
 enum { SHARES_AT_A_TIME = 4 };
@@ -18,6 +20,27 @@ void account_switch(struct account *account, struct ruling ruling, int64_t now)
             g_renew(struct open_share, account->shares, account->share_count + SHARES_AT_A_TIME);
     account->share = &account->shares[account->share_count++];
     *account->share = (struct open_share){.ruling = ruling, .first = (uint32_t)now};
+}
+
+void account_date(struct account *account, const struct history *history, uint32_t cohort,
+                  const struct request *request, struct keyed *topics)
+{
+    for (struct open_share *share = account->shares;
+         share != account->shares + account->share_count; share++) {
+        uint64_t seconds = (uint64_t)share->uncollected * account->tasks;
+        if (!seconds || share->ruling.cause == CAUSE_NOT_ELIGIBLE)
+            continue;
+        if (!share->topic)
+            share->topic = topics_find(topics, history, cohort, share->ruling) + 1;
+        struct topic_hour *topic = KEYED_VALUE(topics, struct topic_hour, share->topic - 1);
+        topic->waited.seconds += seconds;
+        topic->waited.cpu_seconds += seconds * (uint64_t)request->cpus;
+        topic->waited.gpu_seconds += seconds * (uint64_t)request->gpus;
+        for (int r = 0; r < RESOURCES; r++) {
+            topic->claimed[r] += share->claimed[r] - share->dated[r];
+            share->dated[r] = share->claimed[r];
+        }
+    }
 }
 
 void account_collect(struct account *account, const struct request *request,

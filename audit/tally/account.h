@@ -9,8 +9,10 @@ struct open_share {
     struct ruling ruling;
     uint32_t uncollected; /* seconds of each task */
     uint32_t first;
+    uint32_t topic; /* + 1, once it is known */
     uint64_t seconds;
     uint64_t claimed[RESOURCES];
+    uint64_t dated[RESOURCES]; /* what its topic has been told of that */
 };
 
 struct account {
@@ -41,6 +43,10 @@ static inline void account_bring_up(struct account *account, int64_t now,
 
 /* From `now` on, time counts under this ruling. */
 void account_switch(struct account *account, struct ruling ruling, int64_t now);
+
+/* Before each account_collect(): adds what has been counted to its topics. */
+void account_date(struct account *account, const struct history *history, uint32_t cohort,
+                  const struct request *request, struct keyed *topics);
 
 /* Adds what has been counted to account.wait, the totals, and its partition's cells. */
 void account_collect(struct account *account, const struct request *request,

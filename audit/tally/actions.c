@@ -4,7 +4,6 @@
 #include "audit/model/figure.h"
 #include "audit/model/reasons.h"
 #include "audit/model/slurm_text.h"
-#include "audit/tally/action_kinds.h"
 #include "audit/tally/intention.h"
 #include "audit/tally/limit_use.h"
 #include "audit/tally/never_starts.h"
@@ -46,9 +45,10 @@ static enum action_kind kind_of_kept(const struct history *history,
                : ACTION_KEPT;
 }
 
-/* ACTION_KINDS for waiting that calls for none. */
-static enum action_kind kind_of(const struct history *history, const struct share_of_wait *share)
+enum action_kind action_kind_of(const struct history *history, const struct share_of_wait *share)
 {
+    if (share->ruling.fits == FITS_NO)
+        return ACTION_KINDS;
     unsigned detail = share->ruling.detail;
     switch (share->ruling.cause) {
     case CAUSE_LIMIT:
@@ -81,12 +81,21 @@ static bool is_by_partition(enum action_kind kind)
            kind == ACTION_PARTITION_DOWN || kind == ACTION_UNEXPLAINED;
 }
 
+static struct summary_key key_of(enum action_kind kind, uint16_t label, const struct ruling *ruling)
+{
+    return (struct summary_key){.subject = (uint32_t)kind << KIND_SHIFT |
+                                           (is_by_partition(kind) ? label : 0),
+                                .ruling = {.cause = ruling->cause,
+                                           .detail = kind == ACTION_LIMIT ? ruling->detail : 0,
+                                           .blocker_kind = ruling->blocker_kind,
+                                           .blocker = ruling->blocker}};
+}
+
 static bool key_by_action(const struct tally *tally, const struct share_of_wait *share,
                           struct summary_key *key, void *context)
 {
     struct review *review = context;
-    enum action_kind kind =
-        share->ruling.fits == FITS_NO ? ACTION_KINDS : kind_of(tally->history, share);
+    enum action_kind kind = action_kind_of(tally->history, share);
     if (kind == ACTION_KINDS)
         return false;
     uint16_t label = history_cohort(tally->history, share->cohort)->label;
@@ -94,12 +103,21 @@ static bool key_by_action(const struct tally *tally, const struct share_of_wait 
         review->intended_cpu_seconds += share->claimed[RESOURCE_CPU];
         return false;
     }
-    key->subject = (uint32_t)kind << KIND_SHIFT | (is_by_partition(kind) ? label : 0);
-    key->ruling = (struct ruling){.cause = share->ruling.cause,
-                                  .detail = kind == ACTION_LIMIT ? share->ruling.detail : 0,
-                                  .blocker_kind = share->ruling.blocker_kind,
-                                  .blocker = share->ruling.blocker};
+    *key = key_of(kind, label, &share->ruling);
     return true;
+}
+
+const char *actions_key_for(const struct review *review, const struct share_of_wait *share)
+{
+    if (share->ruling.cause == CAUSE_IMPOSSIBLE_REQUEST)
+        return action_words[ACTION_NEVER_STARTS].name;
+    enum action_kind kind = action_kind_of(review->history, share);
+    uint16_t label = history_cohort(review->history, share->cohort)->label;
+    struct summary_key key = key_of(kind, label, &share->ruling);
+    int number = kind == ACTION_KINDS || review->spared[label]
+                     ? NONE
+                     : keyed_find(&review->action_keys, &key, sizeof key);
+    return number == NONE ? NULL : *KEYED_VALUE(&review->action_keys, const char *, number);
 }
 
 void actions_gather(struct review *review)
@@ -189,7 +207,7 @@ static void add_never_starts(struct review *review)
                &(struct blanks){.what = what, .partition = oldest->partition});
 }
 
-static void add_stranding(struct review *review, const struct stranding *stranding)
+static void add_stranding(struct review *review, struct stranding *stranding)
 {
     struct recap *recap = review->recap;
     const int32_t *size = stranding->node_size;
@@ -207,9 +225,9 @@ static void add_stranding(struct review *review, const struct stranding *strandi
             ? recap_text(recap, "DefCpuPerGPU=%d DefMemPerGPU=%d",
                          MAX(size[RESOURCE_CPU] / gpus, 1), size[RESOURCE_MEM] / gpus)
             : recap_text(recap, "DefMemPerCPU=%d", size[RESOURCE_MEM] / MAX(size[RESOURCE_CPU], 1));
-    add_action(review, ACTION_STRANDED + stranding->habit, action,
-               &(struct blanks){group, recap_text(recap, "nodes \"%s\"", group), set,
-                                stranding->example->partition});
+    stranding->key = add_action(review, ACTION_STRANDED + stranding->habit, action,
+                                &(struct blanks){group, recap_text(recap, "nodes \"%s\"", group),
+                                                 set, stranding->example->partition});
 }
 
 static void add_reserved(struct review *review)
@@ -339,10 +357,17 @@ void actions_list(struct review *review)
     struct rulebook *rulebook = rulebook_create(review->history);
     review->limit_uses = ARRAY_NEW(struct limit_use);
     add_never_starts(review);
-    ARRAY_FOREACH (const struct summary_row, row, review->findings)
+    ARRAY_FOREACH (const struct summary_row, row, review->findings) {
+        guint place = review->recap->actions->len;
         if (row->seconds)
             add_finding(review, rulebook, row);
-    ARRAY_FOREACH (const struct stranding, stranding, review->strandings)
+        if (place == review->recap->actions->len)
+            continue;
+        uint32_t number = keyed_number(&review->action_keys, &row->key, sizeof row->key, NULL);
+        *KEYED_VALUE(&review->action_keys, const char *, number) =
+            g_array_index(review->recap->actions, struct action, place).key;
+    }
+    ARRAY_FOREACH (struct stranding, stranding, review->strandings)
         add_stranding(review, stranding);
     add_reserved(review);
     rulebook_destroy(rulebook);

@@ -69,12 +69,15 @@ static void set_ages(struct recap *recap, const struct recap *previous)
     }
 }
 
+uint64_t ranking_weight(const struct recap *recap, const uint64_t idle[RESOURCES])
+{
+    return MAX(idle[RESOURCE_CPU], (uint64_t)((double)idle[RESOURCE_GPU] * cpus_per_gpu(recap)));
+}
+
 void ranking_apply(struct recap *recap, const struct recap *previous)
 {
-    double gpu_weight = cpus_per_gpu(recap);
     ARRAY_FOREACH (struct action, action, recap->actions) {
-        action->weight = MAX(action->idle[RESOURCE_CPU],
-                             (uint64_t)((double)action->idle[RESOURCE_GPU] * gpu_weight));
+        action->weight = ranking_weight(recap, action->idle);
         action->minor = !matters(recap, action);
         action->since = recap->window.start;
     }

@@ -7,4 +7,7 @@
 /* Sorts recap.actions, and fills their weight, minor, since and periods. `previous` may be NULL. */
 void ranking_apply(struct recap *recap, const struct recap *previous);
 
+/* The weight of so much idle capacity, on the recap's hardware. */
+uint64_t ranking_weight(const struct recap *recap, const uint64_t idle[RESOURCES]);
+
 #endif

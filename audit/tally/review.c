@@ -95,7 +95,8 @@ static void sum_requests(struct review *review)
 
 static void sum_shortages(struct review *review)
 {
-    review->shortages = shortages_of(review->tally, review->recap);
+    review->shortage_hours = ARRAY_NEW(int64_t);
+    review->shortages = shortages_of(review->tally, review->recap, review->shortage_hours);
 }
 
 static void find_strandings(struct review *review)
@@ -216,6 +217,7 @@ struct review *review_create(const struct tally *tally, const struct review_opti
     for (int p = 0; p < (int)keyed_count(&history->partitions); p++)
         review->spared[p] = intentions_cover(options->intentions, "partition",
                                              history_partition_name(history, p), 0);
+    keyed_init(&review->action_keys, sizeof(const char *));
     begin_recap(review);
     gather_notes(review, site);
     provision_record(tally, review->recap);
@@ -232,9 +234,9 @@ void review_destroy(struct review *review)
 {
     if (!review)
         return;
-    GArray *arrays[] = {review->summary,    review->shortages, review->never_starts,
-                        review->limit_uses, review->mysteries, review->findings,
-                        review->strandings};
+    GArray *arrays[] = {review->summary,    review->shortages,     review->never_starts,
+                        review->limit_uses, review->mysteries,     review->findings,
+                        review->strandings, review->shortage_hours};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     service_clear(&review->service);
@@ -242,6 +244,7 @@ void review_destroy(struct review *review)
     g_ptr_array_unref(review->notes);
     g_free(review->course);
     g_free(review->spared);
+    keyed_clear(&review->action_keys);
     recap_destroy(review->recap);
     g_free(review);
 }

@@ -33,11 +33,12 @@ struct review {
     GArray *summary; /* struct summary_row, by partition, cause, detail and fit */
     struct summary_row by_cause[CAUSES], by_remedy[REMEDIES];
     struct service service;
-    GPtrArray *accounts;  /* struct account_row * */
-    GArray *shortages;    /* struct shortage */
-    GArray *never_starts; /* struct never_start */
-    GArray *limit_uses;   /* struct limit_use, for the limits that rank highest */
-    GArray *mysteries;    /* struct mystery: the largest, by idle CPUs and then by waiting */
+    GPtrArray *accounts;    /* struct account_row * */
+    GArray *shortages;      /* struct shortage */
+    GArray *shortage_hours; /* see shortages_of() */
+    GArray *never_starts;   /* struct never_start */
+    GArray *limit_uses;     /* struct limit_use, for the limits that rank highest */
+    GArray *mysteries;      /* struct mystery: the largest, by idle CPUs and then by waiting */
     struct request_mix requests;
     struct scheduler_health scheduler;
     struct course *course;
@@ -45,9 +46,10 @@ struct review {
     GPtrArray *notes;              /* const char *: what is missing or odd in the sources */
 
     /* What the actions are made from. */
-    bool *spared;       /* for each partition: it is intended */
-    GArray *findings;   /* struct summary_row */
-    GArray *strandings; /* struct stranding */
+    bool *spared;             /* for each partition: it is intended */
+    GArray *findings;         /* struct summary_row */
+    GArray *strandings;       /* struct stranding */
+    struct keyed action_keys; /* const char *, by the key of a finding */
 };
 
 /* Borrows the tally and what the options point to. */

@@ -2,6 +2,7 @@
 
 #include "audit/replay/domain.h"
 #include "audit/tally/summary.h"
+#include "audit/tally/topics.h"
 
 #include <math.h>
 #include <string.h>
@@ -63,7 +64,8 @@ static void mark_reach(struct survey *survey, const struct bid *bid, char *reach
             reach[site->kinds[k].group] = 1;
 }
 
-static struct shortage *find_sums(struct survey *survey, const struct cohort *cohort)
+/* A number in survey.by_reach. */
+static uint32_t find_reach(struct survey *survey, const struct cohort *cohort)
 {
     const struct bid *bids = cohort_bids(survey->history, cohort);
     uint32_t key[] = {bids->request, cohort->label};
@@ -76,14 +78,15 @@ static struct shortage *find_sums(struct survey *survey, const struct cohort *co
             mark_reach(survey, bid, reach);
         *known = keyed_number(&survey->by_reach, reach, survey->recap->groups->len, NULL);
     }
-    return KEYED_VALUE(&survey->by_reach, struct shortage, *known);
+    return *known;
 }
 
 static void add_share(struct survey *survey, const struct share_of_wait *share)
 {
     const struct history *history = survey->history;
     const struct cohort *cohort = history_cohort(history, share->cohort);
-    struct shortage *sums = find_sums(survey, cohort);
+    uint32_t reach = find_reach(survey, cohort);
+    struct shortage *sums = KEYED_VALUE(&survey->by_reach, struct shortage, reach);
     int want = want_of(share->ruling.detail,
                        history_request(history, cohort_bids(history, cohort)->request));
     share_add_to(history, share, &sums->of[want].waited);
@@ -103,20 +106,53 @@ static void add_part(struct shortage *row, const struct shortage *sums, double p
     }
 }
 
-static void divide(struct survey *survey, const char *reach, const struct shortage *sums)
+/* The part of a job's waiting that falls to each group. */
+static void weigh_groups(const struct survey *survey, uint32_t reach_number, double *parts)
 {
     const GArray *groups = survey->recap->groups;
-    g_autofree double *weights = g_new0(double, survey->rows->len);
+    const char *reach = texts_get(survey->by_reach.keys, reach_number + 1);
     double total = 0;
     for (guint g = 0; g < groups->len; g++) {
         int64_t cpus = g_array_index(groups, struct recap_group, g).size[RESOURCE_CPU];
-        weights[g] = reach[g] ? (double)MAX(cpus, 1) : 0;
-        total += weights[g];
-        if (survey->type_row[g] != NONE)
-            weights[survey->type_row[g]] += weights[g];
+        parts[g] = reach[g] ? (double)MAX(cpus, 1) : 0;
+        total += parts[g];
     }
-    for (guint i = 0; i < survey->rows->len && total > 0; i++)
-        add_part(&g_array_index(survey->rows, struct shortage, i), sums, weights[i] / total);
+    for (guint g = 0; g < groups->len && total > 0; g++)
+        parts[g] /= total;
+}
+
+static void divide(struct survey *survey, uint32_t reach)
+{
+    g_autofree double *parts = g_new0(double, survey->rows->len);
+    weigh_groups(survey, reach, parts);
+    for (guint g = 0; g < survey->recap->groups->len; g++)
+        if (survey->type_row[g] != NONE)
+            parts[survey->type_row[g]] += parts[g];
+    for (guint i = 0; i < survey->rows->len; i++)
+        add_part(&g_array_index(survey->rows, struct shortage, i),
+                 KEYED_VALUE(&survey->by_reach, struct shortage, reach), parts[i]);
+}
+
+static void date_topics(struct survey *survey, const GArray *topics, GArray *hours)
+{
+    const struct history *history = survey->history;
+    guint groups = survey->recap->groups->len;
+    int64_t first_hour = tally_hour(history, history->window.start);
+    g_autofree double *parts = g_new0(double, groups);
+    g_array_set_size(hours, (guint)tally_hour_count(history) * groups * RESOURCES);
+    ARRAY_FOREACH (const struct topic_hour, topic, topics) {
+        const struct cohort *cohort = history_cohort(history, topic->cohort);
+        int want = want_of(topic->ruling.detail,
+                           history_request(history, cohort_bids(history, cohort)->request));
+        if (topic->ruling.cause != CAUSE_RESOURCES || want >= RESOURCES)
+            continue;
+        int64_t *sums =
+            &g_array_index(hours, int64_t, (topic->hour - first_hour) / HOUR * groups * RESOURCES);
+        weigh_groups(survey, find_reach(survey, cohort), parts);
+        for (guint g = 0; g < groups; g++)
+            sums[g * RESOURCES + (guint)want] +=
+                llround((double)topic->waited.cpu_seconds * parts[g]);
+    }
 }
 
 static void add_rows(struct survey *survey)
@@ -197,7 +233,7 @@ static void finish_counts(GArray *rows)
             headcount_finish(&row->of[want].who);
 }
 
-GArray *shortages_of(const struct tally *tally, struct recap *recap)
+GArray *shortages_of(const struct tally *tally, struct recap *recap, GArray *hours)
 {
     const struct history *history = tally->history;
     struct survey survey = {.history = history, .recap = recap, .rows = ARRAY_NEW(struct shortage)};
@@ -212,8 +248,8 @@ GArray *shortages_of(const struct tally *tally, struct recap *recap)
         if (share->ruling.cause == CAUSE_RESOURCES && share->seconds)
             add_share(&survey, share);
     for (uint32_t i = 0; i < keyed_count(&survey.by_reach); i++)
-        divide(&survey, texts_get(survey.by_reach.keys, i + 1),
-               KEYED_VALUE(&survey.by_reach, struct shortage, i));
+        divide(&survey, i);
+    date_topics(&survey, tally->topics, hours);
     count_full_hours(&survey, tally->capacity);
     name_scarcest(survey.rows, recap);
     finish_counts(survey.by_reach.values);

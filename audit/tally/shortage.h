@@ -22,8 +22,9 @@ struct shortage {
 };
 
 /* struct shortage: one for each of the recap's groups, in order, and then one for each GPU type.
- * Fills the groups' short_of, and names the scarce resource. */
-GArray *shortages_of(const struct tally *tally, struct recap *recap);
+ * Fills the groups' short_of, and names the scarce resource. `hours` (int64_t) gets short_of for
+ * each hour, group and resource. */
+GArray *shortages_of(const struct tally *tally, struct recap *recap, GArray *hours);
 
 /* "cpu", "mem", "gpu", "gres", "fragmentation" or "nodes_down". */
 const char *want_name(int want);

@@ -3,6 +3,7 @@
 #include "audit/replay/vector.h"
 #include "audit/tally/account.h"
 #include "audit/tally/capacity.h"
+#include "audit/tally/topics.h"
 
 /* What is kept for each waiter. The account stays empty unless it is shown. */
 struct dossier {
@@ -19,6 +20,7 @@ struct auditor {
     int64_t hour;
     struct cell (*cells)[CAUSES];               /* of this hour, for each partition */
     int64_t (*hour_so_far)[RESOURCES][CLASSES]; /* for each node group */
+    struct keyed topics;
 };
 
 static void collect(struct auditor *auditor, const struct waiter *waiter, int64_t now)
@@ -27,9 +29,10 @@ static void collect(struct auditor *auditor, const struct waiter *waiter, int64_
     if (!dossier->account.share)
         return;
     account_bring_up(&dossier->account, now, dossier->seat.claimant.earned);
-    account_collect(&dossier->account,
-                    history_request(auditor->history, waiter->entries->bid.request),
-                    auditor->cells[waiter->cohort->label], &auditor->slice->totals);
+    const struct request *request = history_request(auditor->history, waiter->entries->bid.request);
+    account_date(&dossier->account, auditor->history, waiter->number, request, &auditor->topics);
+    account_collect(&dossier->account, request, auditor->cells[waiter->cohort->label],
+                    &auditor->slice->totals);
 }
 
 static void end_stretch(struct auditor *auditor, const struct waiter *waiter,
@@ -142,6 +145,7 @@ static void close_hour(struct auditor *auditor, int64_t end)
             }
         }
     }
+    topics_close_hour(&auditor->topics, hour, auditor->slice->topics);
     auditor->hour += HOUR;
 }
 
@@ -182,6 +186,7 @@ void slice_run(struct slice *slice, const struct tally *tally)
         .cells = g_malloc0_n(keyed_count(&history->partitions), sizeof *auditor.cells),
         .hour_so_far = g_malloc0_n(history->groups->len, sizeof *auditor.hour_so_far),
     };
+    keyed_init(&auditor.topics, sizeof(struct topic_hour));
     sweep_init(&auditor.sweep, history, slice->period.start, tally->options.replay,
                (struct observer){&auditor, on_departure, on_change, NULL});
     struct replay *replay = auditor.sweep.replay;
@@ -204,6 +209,7 @@ void slice_run(struct slice *slice, const struct tally *tally)
     }
     capacity_clear(&auditor.capacity);
     sweep_clear(&auditor.sweep);
+    keyed_clear(&auditor.topics);
     g_free(auditor.cells);
     g_free(auditor.hour_so_far);
 }

@@ -8,7 +8,7 @@
  * are kept whatever their length, since they may go on in the next. */
 struct slice {
     struct period period;
-    GArray *stretches, *shares, *waiting, *capacity;
+    GArray *stretches, *shares, *waiting, *capacity, *topics;
     struct waiting_totals totals; /* but for `listed` */
 };
 

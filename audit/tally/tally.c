@@ -4,6 +4,7 @@
 #include "audit/tally/shown.h"
 #include "audit/tally/slice.h"
 #include "audit/tally/slicing.h"
+#include "audit/tally/topics.h"
 
 #include <string.h>
 #include <time.h>
@@ -30,6 +31,16 @@ int64_t tally_hour(const struct history *history, int64_t time)
     time_t start = (time_t)history->window.start;
     localtime_r(&start, &local);
     return time - (time + DAY + local.tm_gmtoff) % HOUR;
+}
+
+int tally_hour_count(const struct history *history)
+{
+    return (int)((history->window.end - 1 - tally_hour(history, history->window.start)) / HOUR + 1);
+}
+
+struct period tally_hour_period(const struct history *history, int64_t hour)
+{
+    return (struct period){MAX(hour, history->window.start), MIN(hour + HOUR, history->window.end)};
 }
 
 uint32_t cohort_first_waiting(const struct history *history, const struct cohort *cohort,
@@ -82,6 +93,7 @@ static GArray *cut_slices(const struct history *history)
                               ARRAY_NEW(struct share_of_wait),
                               ARRAY_NEW(struct waiting_hour),
                               ARRAY_NEW(struct capacity_hour),
+                              ARRAY_NEW(struct topic_hour),
                               {0}};
         g_array_append_val(slices, slice);
     }
@@ -219,7 +231,10 @@ static GArray *join_hours(GArray *slices, size_t offset, guint size, GCompareFun
 static void merge_slices(struct tally *tally, GArray *slices)
 {
     uint32_t cohorts = tally->history->cohorts->len;
+    tally->topics = ARRAY_NEW(struct topic_hour);
     ARRAY_FOREACH (const struct slice, slice, slices) {
+        g_array_append_vals(tally->topics, slice->topics->data, slice->topics->len);
+        g_array_unref(slice->topics);
         tally->totals.all += slice->totals.all;
         tally->totals.inferred += slice->totals.inferred;
         tally->totals.findings += slice->totals.findings;
@@ -261,6 +276,7 @@ void tally_destroy(struct tally *tally)
     g_array_unref(tally->shares);
     g_array_unref(tally->waiting);
     g_array_unref(tally->capacity);
+    g_array_unref(tally->topics);
     g_free(tally->shown);
     g_free(tally->waits);
     g_free(tally);

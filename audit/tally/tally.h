@@ -80,6 +80,7 @@ struct tally {
     GArray *stretches;          /* those to list, by cohort and then start */
     GArray *shares;             /* struct share_of_wait, by cohort */
     GArray *waiting, *capacity; /* by hour and then the other keys; capacity ignores the filter */
+    GArray *topics;             /* struct topic_hour, by hour */
     struct waiting_totals totals;
 };
 
@@ -90,6 +91,11 @@ void tally_destroy(struct tally *tally);
 
 /* The start of the local hour that holds `time`. The zone's offset at the window's start counts. */
 int64_t tally_hour(const struct history *history, int64_t time);
+
+/* How many hours the window touches. */
+int tally_hour_count(const struct history *history);
+/* As much of the hour that starts at `hour` as lies within the window. */
+struct period tally_hour_period(const struct history *history, int64_t hour);
 
 /* The first member that is still waiting at `time`, or the cohort's end of members. */
 uint32_t cohort_first_waiting(const struct history *history, const struct cohort *cohort,

@@ -118,6 +118,8 @@ static void add_tooltip(GString *page, const struct chart *chart, int position, 
             html_text(g_string_append_c(page, '\n'), "%s: %s", series->name,
                       shown(chart, series->values[position]).text);
     }
+    if (chart->gaps && chart->gaps[position])
+        g_string_append(page, "\nNo report");
     if (chart->notes && chart->notes[position])
         html_text(g_string_append_c(page, '\n'), "%s", chart->notes[position]);
     g_string_append(page, "</title></rect>\n");
@@ -232,6 +234,10 @@ static void add_column(GString *page, const struct chart *chart, const struct sc
                 series->colour, middle - width / 2, width, y_of(scale, stacked(chart, s + 1, i)),
                 scale->height * series->values[i] / scale->top);
     }
+    if (chart->gaps && chart->gaps[i])
+        g_string_append_printf(page,
+                               "<rect class=\"gap\" x=\"%.2f%%\" width=\"%.2f%%\" height=\"%d\"/>",
+                               middle - width / 2, width, scale->height);
     int every = (chart->count + MOST_LABELS - 1) / MOST_LABELS;
     int narrow = every * ((chart->count / every + NARROW_LABELS - 1) / NARROW_LABELS);
     if (i % every == 0)

@@ -2,6 +2,7 @@
 
 #include "reports/headlines.h"
 #include "reports/page/sections.h"
+#include "reports/trend/page.h"
 
 struct section {
     const char *id, *title, *question;
@@ -35,9 +36,15 @@ bool section_lacks_capacity(GString *page, const struct review *review)
     return !review->recap->knows_idle;
 }
 
-void section_trend(GString *page, const struct page_content *content G_GNUC_UNUSED)
+void section_trend(GString *page, const struct page_content *content)
 {
-    html_element(page, "p", "swhy trend puts this period beside earlier ones.");
+    const char *objection = trend_objection(content->review->recap);
+    if (objection)
+        html_element(page, "p", "This report has no place in a trend: %s.", objection);
+    else if (!content->weeks || !trend_page_add_summary(page, content->weeks))
+        html_element(page, "p",
+                     "No earlier week was found. Reports find each other through a date "
+                     "in --out, such as reports/%%G-W%%V.");
 }
 
 static int leads_first(const void *a, const void *b)

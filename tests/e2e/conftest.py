@@ -7,7 +7,8 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import Served, run_swhy  # noqa: E402
+from harness import Served, Week, run_swhy  # noqa: E402
+from postgres import postgres  # noqa: E402
 from recording import database  # noqa: E402
 
 
@@ -48,3 +49,22 @@ def bundle(served, tmp_path_factory):
         return folder
 
     return export
+
+
+@pytest.fixture(scope="session")
+def week(tmp_path_factory):
+    return Week(tmp_path_factory.mktemp("week"))
+
+
+@pytest.fixture(scope="session")
+def new_store():
+    """One PostgreSQL for the whole run, on a unix socket in a temporary folder."""
+    numbers = itertools.count()
+    with postgres() as running:
+        yield lambda: running.create(f"store{next(numbers)}")
+
+
+@pytest.fixture
+def store(new_store):
+    """An empty PostgreSQL database: store.conninfo, store.sql()."""
+    return new_store()

@@ -86,3 +86,17 @@ class Served:
         command = ["mariadb", "--no-defaults", "-S", self.server.socket, "-u", "root", "-NB", self.database]
         output = subprocess.check_output(command, input=statements, encoding="utf-8", errors="surrogateescape")
         return [line.split("\t") for line in output.splitlines()]
+
+
+class Week:
+    """The benchmark's simulated week, from Monday 2 March 2026."""
+
+    cluster = "campus"
+
+    def __init__(self, folder):
+        subprocess.run([BUILD / "swhy-generate", "week", folder], env=environment(), capture_output=True, check=True)
+        self.bundle = folder / "bundle"
+
+    def report(self, start, end, out):
+        """The command line for part of it, such as "02" to "04T12:00"."""
+        return ["report", "--input", self.bundle, "-S", f"2026-03-{start}", "-E", f"2026-03-{end}", "--out", out]

@@ -83,6 +83,7 @@ static const struct bundle_column MANIFEST_COLUMNS[] = {
     COLUMN("window_end", INT, window.end),
     COLUMN("registered", INT, registered),
     COLUMN("gaps", UINT, gaps),
+    CHOICE("anonymized", anonymized, YES_NO),
 };
 #undef ROW
 

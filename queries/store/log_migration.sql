@@ -1,0 +1,1 @@
+INSERT INTO swhy.migration (version) VALUES ($1)
