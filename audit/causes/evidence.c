@@ -99,7 +99,7 @@ static void say_not_eligible(const struct wording *wording)
                                          "was waiting for its begin time"};
     SAY(wording, "the job %s", states[wording->ruling->detail - DETAIL_UNKNOWN]);
     if (wording->facts->in_use == UNLIMITED) {
-        SAY(wording, " and never became eligible");
+        SAY(wording, " and never became eligible%s", wording->facts->have ? " again" : "");
         return;
     }
     SAY(wording, " until ");
@@ -286,12 +286,15 @@ static void say_scheduler(const struct wording *wording)
                                     : "the controller was recorded as down");
     } else if (detail == DETAIL_PARTITION_DOWN) {
         SAY(wording, "partition %s was down", wording->partition);
+    } else if (detail == DETAIL_POWERING_UP && wording->facts->by_setting) {
+        say_room(wording);
+        SAY(wording, "; nodes that it needed were seen booting");
     } else if (detail == DETAIL_POWERING_UP) {
         SAY(wording, "the job had its nodes, which were booting");
     } else {
         say_room(wording);
         SAY(wording, "; %s",
-            detail == DETAIL_DEPTH        ? "backfill's bounds stop before this place in the queue"
+            detail == DETAIL_DEPTH        ? "backfill's passes stop before this place in the queue"
             : detail == DETAIL_PREEMPTING ? "the jobs that it preempted had yet to leave"
             : detail == DETAIL_COMPLETING ? "earlier jobs were still completing there"
                                           : "the scheduler's next pass was due");

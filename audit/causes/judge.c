@@ -51,6 +51,7 @@ static void open_trial(struct replay *replay, struct entry *entry, struct trial 
                       !replay->history->audit->of_partition[entry->bid.partition].poor &&
                       fit_test(&replay->supply, lane, ruling->fits ? BASIS_SURE : BASIS_HOPED,
                                LAYOUT_ANY) == ruling->fits;
+    trial_doubt(trial, !trial_within(trial, replay->site->sure));
     trial->verdict.facts.have = fit_weight(lane, BASIS_FREE);
     trial->verdict.facts.need = shape_quorum(entry->shape);
 }
@@ -115,9 +116,9 @@ static bool same_ruling(struct ruling a, struct ruling b)
     return memcmp(&a, &b, sizeof a) == 0;
 }
 
-/* When a job was edited is not stored. The request as submitted stands where it explains a wait
- * that the row leaves to the scheduler, and where it was impossible: the edit then let the job
- * start. */
+/* When a job was edited is not stored. Unless snapshots date that, the request as submitted stands
+ * where it explains a wait that the row leaves to the scheduler, and where it was impossible: the
+ * edit then let the job start. */
 static int try_requests(struct replay *replay, struct waiter *waiter, struct trial *trial)
 {
     const struct cohort *cohort = waiter->cohort;
@@ -126,8 +127,14 @@ static int try_requests(struct replay *replay, struct waiter *waiter, struct tri
         !trial_within(trial, (struct period){0, cohort->edited_by}))
         return step;
     struct trial submitted = {0};
+    bool unedited = trial_within(trial, (struct period){0, cohort->edited_after});
     int submitted_step = try_partitions(replay, waiter, true, &submitted);
     int64_t until = MIN(trial->until, submitted.until);
+    if (unedited) {
+        *trial = submitted;
+        trial->until = until;
+        return submitted_step;
+    }
     bool agree = same_ruling(trial->verdict.ruling, submitted.verdict.ruling) &&
                  submitted.verdict.ruling.certain;
     if (!agree && (step >= PLAN_STEP ? submitted_step < step

@@ -1,4 +1,5 @@
 #include "audit/causes/trial.h"
+#include "audit/infer/sightings.h"
 #include "audit/model/reasons.h"
 #include "audit/replay/reserved.h"
 
@@ -44,6 +45,7 @@ bool cause_reservation(struct trial *trial)
 {
     const struct replay *replay = trial->replay;
     struct lane *lane = &trial->entry->unreserved;
+    trial_doubt(trial, !replay->history->records->coverage[TABLE_RESERVATIONS].available);
     if (!lane->pool || fit_test(&replay->supply, lane, BASIS_FREE, LAYOUT_ANY))
         return false;
     int number = find_blocker(trial);
@@ -57,6 +59,12 @@ bool cause_reservation(struct trial *trial)
                      reason == REASON_NODE_NOT_AVAILABLE || reason == REASON_RESERVATION;
     trial_doubt(trial, !witnessed || reservation->cpus_per_node ||
                            fit_test(&replay->supply, lane, BASIS_HOPED, LAYOUT_ANY));
+    int64_t removed = reservation->record->removed;
+    if (removed)
+        trial_doubt(
+            trial,
+            trial_within(trial, (struct period){sightings_look_before(replay->history, removed) + 1,
+                                                removed}));
     trial_blame(trial, BLOCKER_RESERVATION, reservation->record->name);
     trial->verdict.facts.in_use = reservation->period.start;
     trial->verdict.facts.by_setting = number == reserved_for(replay, trial->entry);

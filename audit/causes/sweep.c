@@ -87,7 +87,7 @@ void sweep_init(struct sweep *sweep, const struct history *history, int64_t time
 {
     const struct site *site = history_site_at(history, time);
     /* A verdict looks back no further than two cycles' allowance, and the pass before that. */
-    int64_t from = MAX(0, time - 2 * cycle_allowance(site->cluster) - 1);
+    int64_t from = MAX(0, time - 2 * (cycle_allowance(site->cluster) + history->longest_pass) - 1);
     from = passes_around(history, from).start;
     from = MAX(from, MAX(history->window.start, site->since));
     *sweep = (struct sweep){replay_create(history, MIN(from, time), settings),

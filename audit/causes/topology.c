@@ -12,7 +12,7 @@ bool cause_topology(struct trial *trial)
     int widest = 0;
     if (layout != required)
         trial->until =
-            MIN(trial->until, entry->waiter->cohort->eligible + layout_patience(entry->shape));
+            MIN(trial->until, entry->waiter->phase.since + layout_patience(entry->shape));
     if (layout == LAYOUT_ANY || fit_by_placing(supply, lane, BASIS_FREE, layout, &widest))
         return false;
     if (layout != required && required != LAYOUT_ANY &&

@@ -75,7 +75,7 @@ bool cause_traced(struct trial *trial, int64_t since)
     const struct cohort *cohort = trial->entry->waiter->cohort;
     if (cohort->reason == REASON_NONE && !history->silence.end)
         return false;
-    int64_t allowance = cycle_allowance(trial->replay->site->cluster);
+    int64_t allowance = trial_allowance(trial);
     int64_t end = cohort_end(history, cohort);
     /* The first seconds of a stretch are the scheduler's, unless the stretch is the whole story.
      * One that is under way as the replay begins is taken to reach back. */

@@ -28,6 +28,9 @@ bool cause_scheduler_busy(struct trial *trial);
 bool cause_traced(struct trial *trial, int64_t since);
 bool cause_scheduler_cycle(struct trial *trial, int64_t since);
 
+/* How long a job that could start may wait for a pass, at the scheduler's present pace. */
+int64_t trial_allowance(struct trial *trial);
+
 /* Whether as many CPUs as it wants, or for a GPU job as many GPUs, are free on its nodes. */
 bool trial_enough_idle(const struct trial *trial);
 

@@ -3,6 +3,7 @@
 #include "audit/infer/options.h"
 #include "audit/infer/policies.h"
 #include "audit/infer/request_reading.h"
+#include "audit/infer/sightings.h"
 #include "audit/model/slurm_text.h"
 
 #include <string.h>
@@ -13,11 +14,12 @@ struct bid_list {
     uint32_t first;
     uint16_t count;
     bool edited;
+    bool datable; /* squeue shows all that the edit changed */
 };
 
 /* What a row and its options say, which is all that its difference depends on. */
 struct row_key {
-    uint32_t request, partition, submit_options, script_options, qos_id;
+    uint32_t request, partition, submit_options, script_options, seen_options, qos_id;
 };
 
 void bid_maker_init(struct bid_maker *maker, struct history *history)
@@ -36,8 +38,9 @@ void bid_maker_clear(struct bid_maker *maker)
 static struct row_key row_key(const struct history *history, uint32_t number)
 {
     const struct job_record *job = records_job(history->records, number);
-    return (struct row_key){history->request_of[number], job->partition, job->submit_options,
-                            job->script_options, job->qos_id};
+    return (struct row_key){
+        history->request_of[number],     job->partition, job->submit_options, job->script_options,
+        sightings_options(history, job), job->qos_id};
 }
 
 /* A job that started at once with the same difference shows that a job_submit plugin makes it. */
@@ -116,6 +119,13 @@ static const char *untyped_partition(const struct history *history, uint32_t num
     return left_behind ? usual->name : stored;
 }
 
+static bool differs_only_visibly(const struct request *row, struct request submitted)
+{
+    submitted.time_limit = row->time_limit;
+    submitted.constraint = row->constraint;
+    return memcmp(row, &submitted, sizeof submitted) == 0;
+}
+
 static struct bid_list make_list(struct bid_maker *maker, uint32_t number)
 {
     struct history *history = maker->history;
@@ -148,9 +158,49 @@ static struct bid_list make_list(struct bid_maker *maker, uint32_t number)
         add_bids(history, job, typed, (struct bid){request_intern(history, &submitted), 0, 0, true},
                  requalified ? qos : NONE, true);
         list.edited = history->bids->len > of_row;
+        list.datable = differs_only_visibly(history_request(history, bid.request), submitted);
     }
     list.count = (uint16_t)(history->bids->len - list.first);
     return list;
+}
+
+static bool shows_row(const struct history *history, const struct job_options *seen,
+                      uint32_t number)
+{
+    const struct job_record *job = records_job(history->records, number);
+    const struct request *request = history_request(history, history->request_of[number]);
+    const char *stored = records_text(history->records, job->partition);
+    int qos = seen->qos ? policies_find_qos(history, seen->qos) : NONE;
+    return seen->time_limit == request->time_limit &&
+           g_str_equal(seen->constraint ? seen->constraint : "",
+                       history_word(history, request->constraint)) &&
+           seen->partition && same_names(seen->partition, stored) &&
+           (qos == NONE || history_owner(history, qos)->id == job->qos_id);
+}
+
+static bool shows_submission(const struct job_options *seen, const struct job_options *submitted)
+{
+    return seen->time_limit == submitted->time_limit &&
+           !g_strcmp0(seen->constraint, submitted->constraint) &&
+           !g_strcmp0(seen->qos, submitted->qos) && seen->partition && submitted->partition &&
+           same_names(seen->partition, submitted->partition);
+}
+
+/* The edit came after the last snapshot with the request as submitted, and before the first with
+ * that of the row. */
+static void date_edit(const struct history *history, uint32_t number, struct cohort *cohort)
+{
+    const struct job_options *submitted =
+        options_of(history, records_job(history->records, number));
+    struct sightings seen = sightings_of_cohort(history, cohort);
+    uint32_t end = seen.count;
+    for (; end && shows_row(history, options_seen(history, seen.items[end - 1]), number); end--)
+        cohort->edited_by =
+            (uint32_t)CLAMP(seen.items[end - 1]->period.start + CLOCK_SLACK, 1, cohort->edited_by);
+    for (uint32_t i = 0;
+         i < end && shows_submission(options_seen(history, seen.items[i]), submitted); i++)
+        cohort->edited_after =
+            (uint32_t)CLAMP(sighting_last_seen(history, seen.items[i]), 0, cohort->edited_by);
 }
 
 void bid_maker_fill(struct bid_maker *maker, uint32_t number, struct cohort *cohort)
@@ -175,4 +225,6 @@ void bid_maker_fill(struct bid_maker *maker, uint32_t number, struct cohort *coh
     cohort->bid_count = list->count;
     if (list->edited)
         cohort->edited_by = job_ran(job) ? job->start : job->modified ? job->modified : UNLIMITED;
+    if (list->edited && list->datable)
+        date_edit(history, number, cohort);
 }

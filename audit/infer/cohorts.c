@@ -2,8 +2,10 @@
 
 #include "audit/infer/bids.h"
 #include "audit/infer/hold_ups.h"
+#include "audit/infer/phases.h"
 #include "audit/infer/policies.h"
 #include "audit/infer/runs.h"
+#include "audit/infer/sightings.h"
 #include "audit/infer/task_lists.h"
 #include "audit/model/reasons.h"
 
@@ -14,6 +16,8 @@
 struct likeness {
     uint32_t array_job_id, eligible, request, partition, assoc_id, qos_id, user, reservation_id;
     uint32_t submit_options, script_options, lone_job, prelude_start, prelude, reason;
+    uint32_t throttled;  /* a task of its array was, by its reason or its late time_eligible */
+    uint32_t sighted_as; /* a job id */
 };
 
 struct waiting {
@@ -63,12 +67,14 @@ static struct waiting describe(const struct history *history, uint32_t number)
     uint32_t eligible = job->eligible ? MAX(job->eligible, job->submit) : UNLIMITED;
     if (job_ran(job))
         eligible = MIN(eligible, job_leave(job));
+    struct sightings seen = sightings_of(history, job);
     return (struct waiting){
         {job->array_job_id, eligible, history->request_of[number], job->partition, job->assoc_id,
          job->qos_id, job->user, job->reservation_id, job->submit_options, job->script_options,
          waits_alone(job) ? number + 1 : 0, prelude_start, prelude,
          job->array_job_id || job->reason == REASON_NONE ? REASON_NONE
-                                                         : telling_reason(job->reason)},
+                                                         : telling_reason(job->reason),
+         false, seen.count ? seen.items[0]->job_id : 0},
         job_leave(job),
         job->array_job_id ? job->array_task_id : job->job_id,
         number,
@@ -125,8 +131,14 @@ static void date_array(struct gathering *gathering, struct waiting *tasks, size_
         throttled && (job->submit < history->window.start || job->eligible == UNLIMITED)
             ? job->submit
             : first->likeness.eligible;
+    for (size_t i = 0; i < count && !throttled; i++) {
+        job = records_job(history->records, tasks[i].job);
+        throttled =
+            job->reason == REASON_ARRAY_THROTTLE || job->eligible > (int64_t)eligible + CLOCK_SLACK;
+    }
     for (size_t i = 0; i < count; i++) {
         tasks[i].likeness.eligible = eligible;
+        tasks[i].likeness.throttled = throttled;
         if (records_job(history->records, tasks[i].job)->array_tasks)
             task_lists_add(gathering->history, tasks[i].job, own_rows, own_count);
     }
@@ -178,6 +190,7 @@ static void add_cohort(struct gathering *gathering, const struct waiting *jobs, 
         .member_count = (uint32_t)count,
         .prelude_start = jobs->likeness.prelude_start,
         .next_component = NONE,
+        .sighted = jobs->likeness.sighted_as != 0,
         .is_array = job->array_job_id != 0,
         .label = history_add_partition(history, records_text(history->records, job->partition)),
         .reason = telling_reason(job->reason),
@@ -185,10 +198,12 @@ static void add_cohort(struct gathering *gathering, const struct waiting *jobs, 
     };
     cohort.throttle =
         policies_throttle(history->policies, job->array_job_id, &cohort.throttle_gauge);
+    cohort.throttle_unknown = jobs->likeness.throttled && cohort.throttle_gauge == NONE;
     add_members(history, &cohort, jobs, count);
     bid_maker_fill(&gathering->bids, jobs->job, &cohort);
     if (cohort.eligible > cohort.submit)
         hold_ups_explain(&gathering->hold_ups, job, &cohort);
+    phases_add(history, &cohort);
     if (job->het_job_id)
         link_component(gathering, &cohort, job->het_job_id);
     g_array_append_val(history->cohorts, cohort);

@@ -5,12 +5,14 @@
 #include "audit/infer/node_lists.h"
 #include "audit/infer/options.h"
 #include "audit/infer/outages.h"
+#include "audit/infer/pace.h"
 #include "audit/infer/passes.h"
 #include "audit/infer/policies.h"
 #include "audit/infer/priority.h"
 #include "audit/infer/reservations.h"
 #include "audit/infer/runs.h"
 #include "audit/infer/self_audit.h"
+#include "audit/infer/sightings.h"
 #include "audit/infer/split.h"
 #include "audit/infer/task_lists.h"
 #include "audit/infer/tres.h"
@@ -42,6 +44,14 @@ static struct history *history_new(const struct records *records, struct period 
         .resizes = ARRAY_NEW(struct timed),
         .blackouts = ARRAY_NEW(struct period),
         .reservations = ARRAY_NEW(struct reservation),
+        .snapshots = ARRAY_NEW(struct timed),
+        .sightings = ARRAY_NEW(const struct job_sighting *),
+        .phases = ARRAY_NEW(struct phase),
+        .closings = ARRAY_NEW(struct closing),
+        .unready = ARRAY_NEW(struct timed),
+        .unready_counts = ARRAY_NEW(struct timed),
+        .paces = ARRAY_NEW(struct pace),
+        .pace_edges = ARRAY_NEW(struct timed),
         .cohorts = ARRAY_NEW(struct cohort),
         .members = ARRAY_NEW(struct member),
         .bids = ARRAY_NEW(struct bid),
@@ -71,6 +81,7 @@ struct history *history_create(const struct records *records, const GPtrArray *c
         history->tracks_gpus |=
             gres && (g_str_equal(gres, "gpu") || g_str_has_prefix(gres, "gpu:"));
     }
+    sightings_build(history);
     options_build(history);
     node_lists_build(history, clusters);
     sites_build(history, clusters);
@@ -80,7 +91,9 @@ struct history *history_create(const struct records *records, const GPtrArray *c
     runs_build(history);
     history->audit = self_audit_create(history);
     split_runs(history);
+    runs_doubt_suspended(history);
     passes_build(history);
+    pace_build(history);
     outages_build(history);
     reservations_build(history);
     cohorts_build(history);
@@ -114,11 +127,13 @@ void history_destroy(struct history *history)
     fair_share_destroy(history->fair_share);
     policies_destroy(history->policies);
     GArray *arrays[] = {
-        history->ranges,       history->sites,        history->groups,  history->counters,
-        history->runs,         history->pieces,       history->ends,    history->pauses,
-        history->outages,      history->outage_edges, history->resizes, history->blackouts,
-        history->reservations, history->cohorts,      history->members, history->bids,
-        history->departures,   history->passes,
+        history->ranges,       history->sites,        history->groups,    history->counters,
+        history->runs,         history->pieces,       history->ends,      history->pauses,
+        history->outages,      history->outage_edges, history->resizes,   history->blackouts,
+        history->reservations, history->cohorts,      history->members,   history->bids,
+        history->departures,   history->passes,       history->snapshots, history->sightings,
+        history->phases,       history->closings,     history->unready,   history->unready_counts,
+        history->paces,        history->pace_edges,
     };
     struct keyed *tables[] = {&history->node_lists, &history->partitions, &history->options,
                               &history->requests, &history->extras};

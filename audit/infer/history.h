@@ -41,6 +41,7 @@ struct outage {
     struct period period;
     int node;
     enum node_status status;
+    bool powering_up; /* with NODE_NOT_READY; otherwise it is completing */
 };
 
 /* What one run holds on each node of a range. */
@@ -88,6 +89,27 @@ struct bid {
 
 enum hold_up { HOLD_UP_UNKNOWN, HOLD_UP_HELD, HOLD_UP_DEPENDENCY, HOLD_UP_BEGIN_TIME };
 
+/* A part of a wait throughout which the job was eligible, or had one hold-up. */
+struct phase {
+    uint32_t end;          /* UNLIMITED for the last */
+    uint32_t since, until; /* of the whole stretch in which it was eligible, or was not */
+    uint8_t hold_up;       /* enum hold_up */
+    bool eligible;
+    bool estimated;
+};
+
+/* Backfill's passes between two of sdiag's reports. */
+struct pace {
+    uint32_t pass_seconds;
+    uint32_t reach; /* the jobs that they looked at; 0 unless they stopped short */
+};
+
+/* The time between a snapshot with a partition up and the next, with it down. */
+struct closing {
+    struct period period;
+    int partition;
+};
+
 /* What the records show of the moments before a job started. */
 enum prelude { PRELUDE_NONE, PRELUDE_POWERING_UP, PRELUDE_PREEMPTING };
 
@@ -108,6 +130,8 @@ struct cohort {
     uint32_t first_member, member_count; /* in history.members, in order of leaving */
     uint32_t first_bid;                  /* in history.bids */
     uint32_t edited_by;                  /* bids as submitted apply only before this */
+    uint32_t edited_after;               /* and before this, only they apply */
+    uint32_t first_phase, phase_count;   /* in history.phases; none unless it is sighted */
     uint32_t prelude_start;
     int32_t throttle_gauge; /* NONE without an array throttle */
     int32_t throttle;
@@ -118,6 +142,8 @@ struct cohort {
     uint8_t hold_up; /* enum hold_up */
     uint8_t prelude; /* enum prelude */
     bool hold_up_estimated;
+    bool sighted;          /* in snapshots */
+    bool throttle_unknown; /* the array shows signs of one that the source lacks */
     bool is_array;
     bool started; /* a member did start, so the request was possible by then */
 };
@@ -149,7 +175,7 @@ struct history {
     struct cluster *default_cluster;
     bool tracks_gpus; /* they are a TRES */
 
-    struct keyed options;  /* struct job_options, by a job's two option texts */
+    struct keyed options;  /* struct job_options, by a job's option texts */
     struct keyed requests; /* struct request */
     uint32_t *request_of;  /* for each job */
 
@@ -170,6 +196,16 @@ struct history {
     GArray *blackouts;     /* struct period: the controller was recorded as gone */
     struct period silence; /* nothing was recorded, and then the controller registered */
     GArray *reservations;  /* struct reservation, by start */
+
+    GArray *snapshots;      /* struct timed */
+    GArray *sightings;      /* const struct job_sighting *, by job id and time */
+    GArray *phases;         /* struct phase */
+    GArray *closings;       /* struct closing */
+    GArray *unready;        /* struct timed: the outages of NODE_NOT_READY, by start */
+    GArray *unready_counts; /* struct timed: how many of those are open from then on */
+    GArray *paces;          /* struct pace */
+    GArray *pace_edges;     /* struct timed: when each begins */
+    uint32_t longest_pass;
 
     GArray *cohorts; /* struct cohort, by submit time */
     GArray *members, *bids;

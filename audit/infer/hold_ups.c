@@ -30,9 +30,9 @@ static bool was_requeued(const struct hold_ups *hold_ups, const struct job_recor
     return false;
 }
 
-static enum hold_up stored_hold_up(const struct job_record *job)
+enum hold_up hold_up_of_reason(unsigned reason)
 {
-    switch (job->reason) {
+    switch (reason) {
     case REASON_HELD_BY_ADMIN:
     case REASON_HELD_BY_USER:
     case REASON_HELD_AFTER_REQUEUES:
@@ -65,7 +65,7 @@ void hold_ups_explain(const struct hold_ups *hold_ups, const struct job_record *
                       struct cohort *cohort)
 {
     const struct job_options *options = options_of(hold_ups->history, job);
-    enum hold_up stored = stored_hold_up(job);
+    enum hold_up stored = hold_up_of_reason(job->reason);
     bool requeued = was_requeued(hold_ups, job);
     bool signs[] = {
         [HOLD_UP_HELD] = options->hold && !requeued,

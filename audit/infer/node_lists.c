@@ -102,6 +102,8 @@ void node_lists_build(struct history *history, const GPtrArray *clusters)
         add_text(history, event->cluster_nodes, false);
     ARRAY_FOREACH (const struct reservation_record, reservation, records->reservations)
         add_text(history, reservation->nodelist, false);
+    ARRAY_FOREACH (const struct job_sighting, sighting, records->sightings)
+        add_text(history, sighting->planned_nodes, false);
     ARRAY_FOREACH (const struct job_options, options, history->options.values) {
         if (options->nodelist && *options->nodelist)
             add_list(history, options->nodelist, false);

@@ -1,4 +1,5 @@
-/* Each job's scheduling options: those of its script, overridden by its submit line. */
+/* Each job's scheduling options: those first seen in a snapshot, overridden by those of its script,
+ * overridden by its submit line. */
 #ifndef SWHY_INFER_OPTIONS_H
 #define SWHY_INFER_OPTIONS_H
 
@@ -9,5 +10,9 @@ void options_build(struct history *history);
 
 /* Never NULL. */
 const struct job_options *options_of(const struct history *history, const struct job_record *job);
+
+/* Those of one sighting alone. Equal options give the same pointer. */
+const struct job_options *options_seen(const struct history *history,
+                                       const struct job_sighting *sighting);
 
 #endif

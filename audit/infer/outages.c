@@ -2,19 +2,21 @@
 
 #include "audit/infer/node_lists.h"
 #include "audit/infer/self_audit.h"
+#include "audit/infer/sightings.h"
 
 /* A drain is recorded when the last job's epilog has run. */
 enum { EPILOG_SLACK = 10 };
 
 struct survey {
     struct history *history;
-    GArray **runs_on; /* struct timed, by start; only for the nodes that need it */
+    GArray **runs_on;  /* struct timed, by start; only for the nodes that need it */
+    GArray **seen_out; /* struct period: out of service in snapshots; NULL if never */
 };
 
 void outage_add(struct history *history, int node, int64_t start, int64_t end,
                 enum node_status status)
 {
-    struct outage outage = {{start, end}, node, status};
+    struct outage outage = {{start, end}, node, status, false};
     if (start >= end)
         return;
     timed_add(history->outage_edges, start, 2 * history->outages->len);
@@ -72,27 +74,75 @@ static void collect_runs(struct survey *survey)
     }
 }
 
-static bool seen_in_snapshots(const struct history *history, int64_t start, int64_t end)
+static void collect_seen_outages(struct survey *survey)
 {
-    const struct coverage *snapshots = &history->records->coverage[TABLE_SNAPSHOTS];
-    return snapshots->available && snapshots->first <= start && end <= snapshots->last;
+    const struct records *records = survey->history->records;
+    ARRAY_FOREACH (const struct event_record, event, records->events) {
+        int node = node_number(survey->history, records_text(records, event->node));
+        if (!event->observed || node == NONE || outage_status(event) < NODE_DRAINING)
+            continue;
+        if (!survey->seen_out[node])
+            survey->seen_out[node] = ARRAY_NEW(struct period);
+        g_array_append_vals(survey->seen_out[node], &(struct period){event->start, event->end}, 1);
+    }
 }
 
-/* A drain is recorded only once the node is empty. It began at some time after the last start. */
+static bool was_seen_draining(const struct survey *survey, int node, int64_t time)
+{
+    if (survey->seen_out[node])
+        ARRAY_FOREACH (const struct period, period, survey->seen_out[node])
+            if (period->start <= time && time <= period->end)
+                return true;
+    return false;
+}
+
+/* A drain is recorded only once the node is empty. It began at some time after the last start,
+ * and after the last snapshot that did not show it. */
 static void estimate_drain(struct survey *survey, int node, int64_t recorded)
 {
     struct history *history = survey->history;
     const GArray *runs = survey->runs_on[node];
     uint32_t before = timed_after(runs, recorded);
-    if (!before || seen_in_snapshots(history, timed_at(runs, before - 1), recorded))
+    if (!before || was_seen_draining(survey, node, recorded))
         return;
+    int64_t look = sightings_look_before(history, recorded);
+    int64_t earliest = MAX(timed_at(runs, before - 1), look < recorded ? look : 0);
     for (uint32_t i = before; i-- > 0;) {
         const struct run *run = history_run(history, timed_item(runs, i));
         if (run->end >= recorded - EPILOG_SLACK && run->end <= recorded + CLOCK_SLACK) {
-            outage_add(history, node, timed_at(runs, before - 1), recorded, NODE_MAYBE_DRAINING);
+            outage_add(history, node, earliest, recorded, NODE_MAYBE_DRAINING);
             return;
         }
     }
+}
+
+static void add_unready(struct history *history, int node, struct period period, bool powering_up)
+{
+    guint number = history->outages->len;
+    outage_add(history, node, period.start, period.end, NODE_NOT_READY);
+    if (number == history->outages->len)
+        return;
+    g_array_index(history->outages, struct outage, number).powering_up = powering_up;
+    timed_add(history->unready, period.start, number);
+}
+
+/* It was resumed at some time after the last snapshot that showed it. Unless its reason dates it,
+ * it also left service at some time before the first. */
+static void add_seen_outage(struct survey *survey, int node, struct period period,
+                            enum node_status status)
+{
+    struct history *history = survey->history;
+    const GArray *runs = survey->runs_on[node];
+    int64_t sure_end =
+        CLAMP(sightings_look_before(history, period.end) + 1, period.start, period.end);
+    uint32_t started = timed_after(runs, period.start);
+    if (sightings_look_before(history, period.start + 1) == period.start)
+        outage_add(history, node,
+                   MAX(sightings_look_before(history, period.start),
+                       started ? timed_at(runs, started - 1) : 0),
+                   period.start, NODE_MAYBE_DRAINING);
+    outage_add(history, node, period.start, sure_end, status);
+    outage_add(history, node, sure_end, period.end, NODE_MAYBE_DRAINING);
 }
 
 static void read_node_event(struct survey *survey, const struct event_record *event)
@@ -112,7 +162,12 @@ static void read_node_event(struct survey *survey, const struct event_record *ev
             self_audit_fail(history, (struct audit_failure){timed_item(runs, next), FAULT_NODE_DOWN,
                                                             node, NONE, 0});
     }
-    outage_add(history, node, period.start, period.end, status);
+    if (status == NODE_NOT_READY)
+        add_unready(history, node, period, !(event->state & NODE_FLAG_COMPLETING));
+    else if (event->observed && status >= NODE_DRAINING && period.start < period.end)
+        add_seen_outage(survey, node, period, status);
+    else
+        outage_add(history, node, period.start, period.end, status);
     if (status == NODE_DOWN && (event->state & NODE_BASE_MASK) != NODE_BASE_DOWN)
         estimate_drain(survey, node, event->start);
 }
@@ -215,14 +270,43 @@ static void mark_future_nodes(struct survey *survey)
     }
 }
 
+static void find_closings(struct history *history)
+{
+    const struct records *records = history->records;
+    ARRAY_FOREACH (const struct partition_outage, outage, records->partition_outages) {
+        struct closing closing = {
+            {sightings_look_before(history, outage->period.start) + 1, outage->period.start},
+            history_find_partition(history, records_text(records, outage->partition))};
+        if (closing.period.start < closing.period.end)
+            g_array_append_val(history->closings, closing);
+    }
+}
+
+static void sort_edges(struct history *history)
+{
+    uint32_t unready = 0;
+    timed_sort(history->unready);
+    timed_sort(history->outage_edges);
+    ARRAY_FOREACH (const struct timed, edge, history->outage_edges) {
+        enum node_status status =
+            g_array_index(history->outages, struct outage, edge->item / 2).status;
+        if (status >= NODE_FUTURE)
+            g_array_append_val(history->resizes, *edge);
+        if (status == NODE_NOT_READY)
+            timed_add(history->unready_counts, edge->time, edge->item % 2 ? --unready : ++unready);
+    }
+}
+
 void outages_build(struct history *history)
 {
-    struct survey survey = {history, g_new0(GArray *, history_node_count(history))};
+    struct survey survey = {history, g_new0(GArray *, history_node_count(history)),
+                            g_new0(GArray *, history_node_count(history))};
     ARRAY_FOREACH (const struct site, site, history->sites)
         for (int i = 0; i < site->cluster->node_count; i++)
             if (site->cluster->nodes[i].future)
                 want_runs_on(&survey, node_number(history, site->cluster->nodes[i].name));
     collect_runs(&survey);
+    collect_seen_outages(&survey);
     ARRAY_FOREACH (const struct event_record, event, history->records->events) {
         struct period period = {event->start, event->end ? event->end : NEVER};
         if (event->node)
@@ -236,11 +320,10 @@ void outages_build(struct history *history)
     for (int node = 0; node < history_node_count(history); node++) {
         find_preemptions(&survey, node);
         g_clear_pointer(&survey.runs_on[node], g_array_unref);
+        g_clear_pointer(&survey.seen_out[node], g_array_unref);
     }
     g_free(survey.runs_on);
-
-    timed_sort(history->outage_edges);
-    ARRAY_FOREACH (const struct timed, edge, history->outage_edges)
-        if (g_array_index(history->outages, struct outage, edge->item / 2).status >= NODE_FUTURE)
-            g_array_append_val(history->resizes, *edge);
+    g_free(survey.seen_out);
+    find_closings(history);
+    sort_edges(history);
 }

@@ -1,6 +1,7 @@
 #include "audit/infer/priority.h"
 
 #include "audit/infer/policies.h"
+#include "audit/infer/sightings.h"
 
 #include <math.h>
 
@@ -96,14 +97,40 @@ double priority_of_fair_share(const struct history *history, int assoc, int64_t 
     return timed_item(samples, after - earlier);
 }
 
+/* squeue shows the highest of a job's priorities in its partitions. */
+static double seen_priority(const struct history *history, const struct site *site,
+                            const struct cohort *cohort, const struct job_sighting *sighting,
+                            int64_t time)
+{
+    double best_partition = 0;
+    for (int i = 0; i < cohort->bid_count; i++)
+        best_partition = fmax(
+            best_partition, priority_of_partition(site, cohort_bids(history, cohort)[i].partition));
+    int64_t seen = CLAMP(time, sighting->period.start, sighting->period.end);
+    return sighting->priority - best_partition + priority_of_age(site, cohort, time) -
+           priority_of_age(site, cohort, seen);
+}
+
+int64_t priority_moment(const struct history *history, const struct site *site, int64_t pass)
+{
+    int64_t calculated = pass - pass % MAX(1, site->cluster->priority.calc_period);
+    int64_t look = history->sightings->len ? sightings_look_before(history, pass + 1) : NEVER;
+    return look <= pass ? MAX(calculated, look) : calculated;
+}
+
 uint32_t priority_at(const struct history *history, const struct site *site,
                      const struct cohort *cohort, const struct bid *bid, int64_t time)
 {
     int64_t middle = time + site->cluster->priority.calc_period / 2;
-    double priority =
-        cohort->base_priority + priority_of_partition(site, bid->partition) +
-        priority_of_age(site, cohort, time) +
-        priority_of_fair_share(history, history_payer(history, bid->payer)->assoc, middle);
+    const struct job_sighting *sighting =
+        cohort->sighted ? sightings_priority(sightings_of_cohort(history, cohort), time) : NULL;
+    double priority = priority_of_partition(site, bid->partition);
+    if (sighting)
+        priority += seen_priority(history, site, cohort, sighting, time);
+    else
+        priority =
+            cohort->base_priority + priority + priority_of_age(site, cohort, time) +
+            priority_of_fair_share(history, history_payer(history, bid->payer)->assoc, middle);
     return (uint32_t)CLAMP(priority + 1e-6, 1, UNSET);
 }
 

@@ -19,7 +19,11 @@ double priority_of_age(const struct site *site, const struct cohort *cohort, int
 /* The association's weighted fair share, from the sample nearest in time. */
 double priority_of_fair_share(const struct history *history, int assoc, int64_t time);
 
-/* All of it, as of the recalculation at `time`. */
+/* When the priorities that a pass goes by date from: Slurm works them out once in each
+ * PriorityCalcPeriod, and a snapshot may have shown them since. */
+int64_t priority_moment(const struct history *history, const struct site *site, int64_t pass);
+
+/* All of it, as of that moment. One that a snapshot showed takes the place of the estimate. */
 uint32_t priority_at(const struct history *history, const struct site *site,
                      const struct cohort *cohort, const struct bid *bid, int64_t time);
 

@@ -2,11 +2,12 @@
 
 #include "audit/infer/node_lists.h"
 #include "audit/infer/request_reading.h"
+#include "audit/infer/sightings.h"
 #include "audit/model/slurm_text.h"
 
 /* All that a request is read from, so that equal rows are read once. */
 struct profile_key {
-    uint64_t mem_req;
+    uint64_t mem_req, seen_options;
     text_id tres_req, tres_alloc, submit_options, script_options, constraints, licenses;
     text_id partition, user;
     uint32_t time_limit, cpus_req;
@@ -85,6 +86,7 @@ static void read_profiles(struct history *history, struct keyed *profiles)
         const struct site *site = history_site_at(history, job->submit);
         struct profile_key key = {
             job->mem_req,
+            sightings_options(history, job),
             job->tres_req,
             job_ran(job) ? job->tres_alloc : 0,
             job->submit_options,
@@ -155,7 +157,7 @@ static void borrow(struct history *history, struct keyed *habits, struct profile
         request.estimated = true;
     }
     if (!job_ran(job) && job->exclusive == EXCLUSIVE_UNKNOWN && request.exclusive == EXCLUSIVE_NO &&
-        sharing->exclusive) {
+        sharing->exclusive && !sightings_options(history, job)) {
         request.exclusive = sharing->shared ? EXCLUSIVE_NO : EXCLUSIVE_NODE;
         request.estimated = true;
     }

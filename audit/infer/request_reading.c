@@ -273,6 +273,22 @@ static bool read_memory_options(const struct job_options *options, struct reques
     return true;
 }
 
+/* The memory of the nodes that it ran on, or 0. */
+static int64_t memory_of_its_nodes(const struct reading *reading)
+{
+    const struct site *site = reading->site;
+    const struct node_list *list =
+        job_ran(reading->job) ? node_list_of_text(reading->history, reading->job->nodelist) : NULL;
+    int64_t memory = 0;
+    for (uint32_t r = 0; list && r < list->range_count; r++) {
+        const struct node_range *range = &node_list_ranges(reading->history, list)[r];
+        for (int node = range->first; node < range->first + range->count; node++)
+            if (site->kind_of[node] != NONE)
+                memory += site->kinds[site->kind_of[node]].size[RESOURCE_MEM];
+    }
+    return memory;
+}
+
 /* sacct gives only the total. It scales with the CPUs if it was asked for per CPU. */
 static void read_memory_total(const struct reading *reading, struct request *request, int64_t total)
 {
@@ -283,9 +299,14 @@ static void read_memory_total(const struct reading *reading, struct request *req
     if (read_memory_options(reading->options, request) &&
         (request->memory_form == MEMORY_WHOLE_NODE || request_memory(request, 0) == total))
         return;
-    bool scaled = cpus && tres_count(reading->received, TRES_MEM) == total / request->cpus * cpus;
+    int64_t received = tres_count(reading->received, TRES_MEM);
+    bool scaled = cpus && received == total / request->cpus * cpus;
+    /* The total of a job that takes all memory is that of the nodes that it was first sent to. */
+    bool took_all = received && received != total && !scaled &&
+                    tres_count(reading->received, TRES_NODE) == nodes &&
+                    received == memory_of_its_nodes(reading);
     bool by_default = partition && total == (int64_t)partition->def_mem_per_cpu * request->cpus;
-    if (!total || (!has_default && total == reading->smallest_memory * nodes))
+    if (!total || took_all || (!has_default && total == reading->smallest_memory * nodes))
         set_memory(request, MEMORY_WHOLE_NODE, 0);
     else if (total % request->cpus == 0 &&
              (by_default || (scaled && (cpus != request->cpus || request_is_flexible(request)))))
@@ -341,8 +362,12 @@ static text_id read_licenses(const struct reading *reading)
 static int32_t cpus_after_trade(const struct reading *reading, int32_t cpus)
 {
     uint64_t per_cpu = reading->job->mem_req & ~MEM_PER_CPU;
-    if (!reading->partition || !reading->partition->max_mem_per_cpu ||
-        !(reading->job->mem_req & MEM_PER_CPU) || !per_cpu)
+    if (!reading->partition || !reading->partition->max_mem_per_cpu)
+        return cpus;
+    if (reading->job->flags & JOB_MEM_FORM_UNKNOWN && reading->options->mem_per_cpu)
+        return bounded((int64_t)cpus * divide_up(bounded(reading->options->mem_per_cpu),
+                                                 reading->partition->max_mem_per_cpu));
+    if (!(reading->job->mem_req & MEM_PER_CPU) || !per_cpu)
         return cpus;
     int64_t total = tres_count(reading->asked, TRES_MEM);
     return bounded(

@@ -127,3 +127,18 @@ void runs_build(struct history *history)
     timed_sort(history->ends);
     add_pauses(history, run_of_job);
 }
+
+void runs_doubt_suspended(struct history *history)
+{
+    struct piece *pieces = ARRAY_DATA(history->pieces, struct piece);
+    if (history->records->coverage[TABLE_SUSPENSIONS].available)
+        return;
+    for (uint32_t i = 0; i < history_run_count(history); i++) {
+        struct run *run = &g_array_index(history->runs, struct run, i);
+        if (!(records_job(history->records, run->job)->flags & JOB_SUSPENDED_SOMETIME))
+            continue;
+        run->flags |= RUN_SPLIT_ESTIMATED;
+        for (uint32_t p = run[0].first_piece; p < run[1].first_piece; p++)
+            pieces[p].doubt = pieces[p].cpus;
+    }
+}

@@ -7,6 +7,10 @@
 /* Fills history.runs, ends and pauses. The runs get their pieces from the split. */
 void runs_build(struct history *history);
 
+/* Makes an estimate of the CPUs of each run that was suspended at an unknown time. Needs the split.
+ */
+void runs_doubt_suspended(struct history *history);
+
 /* The flags that follow from a request in a partition, which may be NULL. */
 uint16_t run_flags(const struct request *request, const struct partition *partition);
 

@@ -3,6 +3,7 @@
 #include "audit/infer/history.h"
 #include "audit/infer/lost_nodes.h"
 #include "audit/infer/node_lists.h"
+#include "audit/infer/sightings.h"
 #include "audit/model/slurm_text.h"
 
 #include <inttypes.h>
@@ -272,8 +273,26 @@ static int64_t next_preemption_change(const struct history *history, const struc
     return NEVER;
 }
 
+/* Since when the records or snapshots show which nodes were in service. A default listing of events
+ * shows when the cluster's size changed, but not its nodes. */
+static int64_t nodes_known_since(const struct records *records)
+{
+    int64_t first = NEVER;
+    int64_t last = 0;
+    ARRAY_FOREACH (const struct event_record, event, records->events) {
+        if (event->node || event->state)
+            continue;
+        first = MIN(first, event->start);
+        last = event->cluster_nodes ? last : MAX(last, event->start);
+    }
+    const struct coverage *snapshots = &records->coverage[TABLE_SNAPSHOTS];
+    int64_t since = !records->coverage[TABLE_EVENTS].available ? NEVER : last > first ? last : 0;
+    return snapshots->available ? MIN(since, snapshots->first) : since;
+}
+
 void sites_build(struct history *history, const GPtrArray *clusters)
 {
+    int64_t known_since = nodes_known_since(history->records);
     for (guint i = 0; i < MAX(clusters->len, 1); i++) {
         struct site site = {.cluster = clusters->len ? g_ptr_array_index(clusters, i)
                                                      : history->default_cluster};
@@ -284,6 +303,8 @@ void sites_build(struct history *history, const GPtrArray *clusters)
             !(site.cluster->gaps & (CLUSTER_GAP_NODE_SIZES | CLUSTER_GAP_PARTITIONS)) &&
             !(history->records->gaps & GAP_OTHER_JOBS);
         int64_t end = next ? next->since : NEVER;
+        site.sure =
+            (struct period){known_since, next ? sightings_look_before(history, end) + 1 : NEVER};
         do {
             struct site built = site;
             site.since = MIN(end, next_preemption_change(history, &site));

@@ -40,6 +40,8 @@ struct site_partition {
 
 struct site {
     int64_t since;
+    /* Outside this, the nodes may have been others, or out of service with no record of it. */
+    struct period sure;
     const struct cluster *cluster; /* Slurm's defaults where there is no description */
     bool described;                /* the nodes are known, so fit can be judged */
     int *kind_of;                  /* for each node of the history; NONE if it is not here */

@@ -91,6 +91,9 @@ static bool read_listed_file(struct table_reader reader, GError **error)
                           "%" G_GUINT64_FORMAT,
                           bundle->directory, reader.table->file, reader.rows, file->rows));
     }
+    g_autofree char *path = g_build_filename(bundle->directory, reader.table->file, NULL);
+    if (reader.table->optional && access(path, F_OK) != 0)
+        return true;
     return set_error(error, "%s/files.csv does not list %s", bundle->directory, reader.table->file);
 }
 

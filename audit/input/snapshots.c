@@ -156,6 +156,8 @@ GPtrArray *snapshots_read(const char *folder, struct records *records, GError **
                                      .count = entries->len};
     g_autofree int64_t *until = periods_in_force(&series);
     series.until = until;
+    ARRAY_FOREACH (const struct snapshot_entry, entry, entries)
+        g_array_append_vals(records->snapshots, &(struct snapshot_record){entry->time}, 1);
     bool ok = add_clusters(&series, clusters, error) &&
               snapshot_series_add_states(&series, error) &&
               snapshot_series_add_reservations(&series, error) &&

@@ -16,6 +16,7 @@ static const size_t array_offsets[] = {
     offsetof(struct records, licenses),
     offsetof(struct records, usage),
     offsetof(struct records, partition_outages),
+    offsetof(struct records, snapshots),
     offsetof(struct records, sightings),
     offsetof(struct records, scheduler_reports),
 };
@@ -45,6 +46,7 @@ struct records *records_create(void)
     records->licenses = ARRAY_NEW(struct license_record);
     records->usage = ARRAY_NEW(struct usage_record);
     records->partition_outages = ARRAY_NEW(struct partition_outage);
+    records->snapshots = ARRAY_NEW(struct snapshot_record);
     records->sightings = ARRAY_NEW(struct job_sighting);
     records->scheduler_reports = ARRAY_NEW(struct scheduler_report);
     return records;

@@ -30,6 +30,7 @@ enum job_flag {
     JOB_STARTED_BY_MAIN = 4,
     JOB_STARTED_BY_BACKFILL = 8,
     JOB_ALTERED = 32,
+    JOB_SUSPENDED_SOMETIME = 1 << 13, /* sacct gives only how long */
     JOB_MEM_FORM_UNKNOWN = 1 << 14, /* no mem_req, only the total in tres_req (sacct from 21.08) */
 };
 
@@ -229,6 +230,10 @@ struct partition_outage {
     text_id partition;
 };
 
+struct snapshot_record {
+    int64_t time;
+};
+
 /* A pending job as consecutive snapshots showed it. */
 struct job_sighting {
     struct period period;
@@ -296,6 +301,7 @@ struct records {
     GArray *licenses;          /* struct license_record */
     GArray *usage;             /* struct usage_record */
     GArray *partition_outages; /* struct partition_outage */
+    GArray *snapshots;         /* struct snapshot_record */
     GArray *sightings;         /* struct job_sighting */
     GArray *scheduler_reports; /* struct scheduler_report, oldest first */
 };

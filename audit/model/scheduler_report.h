@@ -24,4 +24,11 @@ struct scheduler_report {
     int64_t backfill_exits[BACKFILL_EXITS];
 };
 
+/* Whether the last pass stopped before the end of the queue. Entries that started or were cancelled
+ * meanwhile are not looked at, so this allows for a few. */
+static inline bool scheduler_report_is_short(const struct scheduler_report *report)
+{
+    return (double)report->backfill_last_depth < 0.9 * (double)report->backfill_last_queue;
+}
+
 #endif

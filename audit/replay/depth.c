@@ -1,5 +1,6 @@
 #include "audit/replay/depth.h"
 
+#include "audit/infer/pace.h"
 #include "audit/replay/gate.h"
 #include "audit/replay/queue.h"
 #include "audit/replay/quota.h"
@@ -62,7 +63,10 @@ void depth_mark(struct depth *depth)
     struct replay *replay = depth->replay;
     int most = replay->site->cluster->scheduler.bf_max_job_test;
     int64_t tested = 0;
-    if (replay->queued_tasks <= depth->lowest_cap && !depth->any_unreached)
+    int64_t reach = replay->site->cluster->scheduler.backfill
+                        ? pace_reach(replay->history, replay->now)
+                        : NEVER;
+    if (replay->queued_tasks <= MIN(depth->lowest_cap, reach) && !depth->any_unreached)
         return;
     depth->any_unreached = false;
     memset(depth->blocked, 0, keyed_count(&replay->history->partitions));
@@ -71,7 +75,8 @@ void depth_mark(struct depth *depth)
     for (guint i = 0; i < replay->queue->len; i++) {
         struct entry *entry = queue_entry(replay, i);
         bool *blocked = &depth->blocked[entry->bid.partition];
-        bool beyond = most && tested >= most;
+        bool beyond = (most && tested >= most) || reach <= 0;
+        reach -= entry_is_real(entry) ? entry_turns(replay, entry) : 0;
         if (beyond && *blocked) {
             set_unreached(depth, entry, true);
             continue;

@@ -1,4 +1,5 @@
-/* How far down the queue a backfill pass gets, given bf_max_job_test and its relatives. */
+/* How far down the queue a backfill pass gets, given bf_max_job_test and its relatives, and
+ * what sdiag showed. */
 #ifndef SWHY_DEPTH_H
 #define SWHY_DEPTH_H
 

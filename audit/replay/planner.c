@@ -1,5 +1,6 @@
 #include "audit/replay/planner.h"
 
+#include "audit/infer/sightings.h"
 #include "audit/model/reasons.h"
 #include "audit/replay/depth.h"
 #include "audit/replay/forecast.h"
@@ -72,6 +73,14 @@ bool entry_could_start(struct replay *replay, struct entry *entry)
     return !gate->limit && !gate->license && has_room(replay, entry);
 }
 
+static int64_t seen_start(const struct replay *replay, const struct entry *entry, GArray *nodes)
+{
+    const struct cohort *cohort = entry->waiter->cohort;
+    return cohort->sighted
+               ? sightings_plan(replay->history, cohort, entry->bid.partition, replay->now, nodes)
+               : NEVER;
+}
+
 /* A job that a limit or a licence stops books nothing, unless the site has asked otherwise. */
 static bool wants_booking(struct replay *replay, struct entry *entry)
 {
@@ -82,12 +91,12 @@ static bool wants_booking(struct replay *replay, struct entry *entry)
     uint32_t threshold =
         entry->reserve_threshold ? entry->reserve_threshold : settings->bf_min_prio_reserve;
     if (gate->license || entry->priority < threshold ||
-        replay->now - entry->waiter->cohort->eligible < settings->bf_min_age_reserve ||
+        replay->now - entry->waiter->phase.since < settings->bf_min_age_reserve ||
         (settings->backfill && !entry->may_book))
         return false;
     if (gate->limit)
         return settings->assoc_limit_stop && gate->limit->rule.reason != REASON_ARRAY_THROTTLE;
-    return !has_room(replay, entry);
+    return !has_room(replay, entry) || seen_start(replay, entry, NULL) != NEVER;
 }
 
 static void ask(struct planner *planner, struct entry *entry, struct forecast_question *question)
@@ -177,8 +186,11 @@ static void plan_entry(struct planner *planner, struct entry *entry, bool in_pas
     ask(planner, entry, &question);
     int64_t copies = entry_turns(replay, entry);
     for (int64_t copy = 0; copy < copies && may_attempt(planner, entry, in_pass); copy++) {
-        question.again = copy > 0;
-        int64_t start = forecast_start(&planner->forecast, &question);
+        int64_t start = copy ? NEVER : seen_start(replay, entry, planner->forecast.nodes);
+        if (start == NEVER) {
+            start = forecast_start(&planner->forecast, &question);
+            question.again = true;
+        }
         planner->attempts[entry->bid.partition]++;
         island->work += replay->site->total_nodes;
         if (start == NEVER)

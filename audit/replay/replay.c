@@ -1,6 +1,7 @@
 #include "audit/replay/replay.h"
 
 #include "audit/infer/passes.h"
+#include "audit/infer/priority.h"
 #include "audit/replay/gate.h"
 #include "audit/replay/guest.h"
 #include "audit/replay/planner.h"
@@ -96,16 +97,14 @@ static void apply_queue_events(struct replay *replay)
     }
 }
 
-/* Slurm works out priorities once in each PriorityCalcPeriod. */
 static void restart_plan(struct replay *replay, int64_t time)
 {
     struct period passes = passes_around(replay->history, time);
-    int64_t period = MAX(1, replay->site->cluster->priority.calc_period);
-    int64_t pass = passes.start;
+    int64_t priorities_at = priority_moment(replay->history, replay->site, passes.start);
     replay->next_pass = passes.end;
     supply_restart_plan(&replay->supply, time);
-    if (pass - pass % period != replay->priorities_at)
-        queue_reorder(replay, pass - pass % period);
+    if (priorities_at != replay->priorities_at)
+        queue_reorder(replay, priorities_at);
 }
 
 static void notice_lane(struct lane *lane, void *context)

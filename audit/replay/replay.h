@@ -51,6 +51,7 @@ struct waiter {
     uint32_t number;      /* of the cohort */
     uint32_t next_member; /* those before it have left */
     uint32_t tasks;       /* that still wait */
+    struct phase phase;
     bool eligible;
     bool is_probe;     /* only a question: it books nothing and takes no one's turn */
     bool is_component; /* of a heterogeneous job */
@@ -152,8 +153,7 @@ static inline struct lane *entry_open_lane(struct entry *entry)
 static inline enum layout entry_layout(const struct entry *entry, int64_t time)
 {
     const struct shape *shape = entry->shape;
-    return shape->request.switches &&
-                   time < entry->waiter->cohort->eligible + layout_patience(shape)
+    return shape->request.switches && time < entry->waiter->phase.since + layout_patience(shape)
                ? layout_wished(shape)
                : layout_required(shape);
 }

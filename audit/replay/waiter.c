@@ -1,5 +1,6 @@
 #include "audit/replay/waiter.h"
 
+#include "audit/infer/phases.h"
 #include "audit/infer/self_audit.h"
 #include "audit/replay/gate.h"
 #include "audit/replay/queue.h"
@@ -111,6 +112,15 @@ static void unbind_entry(struct replay *replay, struct entry *entry)
     supply_leave(&replay->supply, &entry->unreserved);
 }
 
+static void leave_queue(struct replay *replay, struct entry *entry)
+{
+    if (entry->booked_in == replay->supply.plan.made_at)
+        supply_cancel_bookings(&replay->supply, &entry->rank);
+    if (entry->rank)
+        queue_remove(replay, entry);
+    entry->unreached = false;
+}
+
 static int64_t bind_entry(struct replay *replay, struct entry *entry)
 {
     const struct known_shape *known = know_shape(replay, &entry->bid);
@@ -130,6 +140,9 @@ static int64_t bind_entry(struct replay *replay, struct entry *entry)
         int64_t partition_changes = find_partition_state(replay, entry);
         int64_t reservations_change = reserved_bind(replay, entry);
         until = MIN(MIN(until, rules->valid.end), MIN(partition_changes, reservations_change));
+    } else if (entry->rank) {
+        replay->queued_tasks -= entry_is_real(entry) ? entry->waiter->tasks : 0;
+        leave_queue(replay, entry);
     }
     if (known->pool)
         supply_join(&replay->supply, known->pool, &entry->anywhere,
@@ -139,8 +152,9 @@ static int64_t bind_entry(struct replay *replay, struct entry *entry)
 
 void waiter_bind(struct replay *replay, struct waiter *waiter)
 {
-    waiter->eligible = replay->now >= waiter->cohort->eligible;
-    waiter->rebind_at = waiter->eligible ? NEVER : waiter->cohort->eligible;
+    waiter->phase = phase_at(replay->history, waiter->cohort, replay->now);
+    waiter->eligible = waiter->phase.eligible;
+    waiter->rebind_at = waiter->phase.end == UNLIMITED ? NEVER : waiter->phase.end;
     for (int i = 0; i < waiter->entry_count; i++) {
         int64_t until = bind_entry(replay, &waiter->entries[i]);
         waiter->rebind_at = MIN(waiter->rebind_at, until);
@@ -184,10 +198,7 @@ void waiter_withdraw(struct replay *replay, struct waiter *waiter)
     for (struct entry *entry = waiter->entries; entry < waiter->entries + waiter->entry_count;
          entry++) {
         unbind_entry(replay, entry);
-        if (entry->booked_in == replay->supply.plan.made_at)
-            supply_cancel_bookings(&replay->supply, &entry->rank);
-        if (entry->rank)
-            queue_remove(replay, entry);
+        leave_queue(replay, entry);
     }
     if (waiter->marked)
         g_ptr_array_remove(replay->marked, waiter);

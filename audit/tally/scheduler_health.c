@@ -73,8 +73,7 @@ static void add_counters(struct scheduler_health *health, const struct scheduler
 static void add_pass(struct scheduler_health *health, const struct scheduler_report *report)
 {
     health->sampled_passes++;
-    /* Entries that started or were cancelled meanwhile are not looked at, so allow for a few. */
-    health->short_passes += report->backfill_last_depth * 10 < report->backfill_last_queue * 9;
+    health->short_passes += scheduler_report_is_short(report);
     health->mean_depth += (double)report->backfill_last_depth;
     health->mean_tried += (double)report->backfill_last_tried;
     health->mean_queue += (double)report->backfill_last_queue;

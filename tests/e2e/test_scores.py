@@ -15,11 +15,13 @@ CORE = [
     "maintenance",
     *(name for name in SCRIPTED if name.startswith(("limits", "odd-jobs"))),
 ]
+SNAPSHOTS = ROOT / "tests/snapshot-recording"
 RANDOM_WORKLOADS = ["mixed", "mixed-26.05", "mixed-grown"]
 
 
-def require(goals, names, source="database"):
+def require(goals, names, source="database", *options):
     command = [sys.executable, ROOT / "tests/score", "--swhy", SWHY, "--source", source, "--misses", "--require", goals]
+    command += options
     done = subprocess.run(
         command + [RECORDINGS / name for name in names], env=environment(), capture_output=True, encoding="utf-8"
     )
@@ -46,3 +48,12 @@ def test_other_kinds_of_cluster(name):
 
 def test_saved_command_output_is_nearly_as_good():
     require("cause=85,fits=95,misled=0.5,waiting=99", CORE, "sacct")
+
+
+def test_what_only_snapshots_can_explain_is_never_wrong_and_certain_without_them():
+    require("misled=0", [SNAPSHOTS])
+
+
+@pytest.mark.parametrize("source", ["database", "bundle"])
+def test_snapshots_settle_what_the_database_forgets(source):
+    require("exact=100,certain=75,misled=0", [SNAPSHOTS], source, "--snapshots")

@@ -1,5 +1,6 @@
 #include "tests/support/ledgers.h"
 
+#include "audit/infer/phases.h"
 #include "audit/model/slurm_text.h"
 #include "audit/tally/intervals.h"
 #include "audit/tally/summary.h"
@@ -25,6 +26,18 @@ static void add_interval(const struct interval *interval, void *context)
         tasks * (interval->end - interval->stretch->start);
 }
 
+static int64_t eligible_seconds(const struct history *history, const struct cohort *cohort,
+                                int64_t end)
+{
+    int64_t seconds = 0;
+    for (int64_t time = MAX(cohort->submit, history->window.start); time < end;) {
+        struct phase phase = phase_at(history, cohort, time);
+        seconds += phase.eligible ? MIN(phase.end, end) - time : 0;
+        time = phase.end;
+    }
+    return seconds;
+}
+
 static void add_members(const struct tally *tally, uint32_t number, uint64_t seconds[CAUSES])
 {
     const struct history *history = tally->history;
@@ -33,7 +46,7 @@ static void add_members(const struct tally *tally, uint32_t number, uint64_t sec
         const struct member *member = history_member(history, m);
         int64_t left = MIN(member->leave, history->window.end);
         int64_t pending = left - MAX(cohort->submit, history->window.start);
-        int64_t eligible = MAX(0, left - MAX(cohort->eligible, history->window.start));
+        int64_t eligible = eligible_seconds(history, cohort, left);
         const struct member_wait *wait = &tally->waits[m];
         assert_int_equal(member_wait_seconds(wait) + wait->by_cause[CAUSE_NOT_ELIGIBLE], pending);
         /* A component is not eligible either while another is not. */

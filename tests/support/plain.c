@@ -1,6 +1,8 @@
 #include "tests/support/plain.h"
 
+#include "audit/infer/pace.h"
 #include "audit/infer/passes.h"
+#include "audit/infer/phases.h"
 #include "audit/infer/reservations.h"
 #include "audit/model/bitset.h"
 #include "audit/model/reasons.h"
@@ -32,7 +34,8 @@ struct plain *plain_create(const struct history *history, struct period period,
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)plain_plan_destroy),
     };
     ARRAY_FOREACH (const struct site, site, history->sites)
-        plain->reach = MAX(plain->reach, 3 * cycle_allowance(site->cluster) + 1);
+        plain->reach =
+            MAX(plain->reach, 3 * (cycle_allowance(site->cluster) + history->longest_pass) + 1);
     period.start -= plain->reach;
     for (uint32_t r = 0; r < history_run_count(history); r++)
         if (history_run(history, r)->start < period.end &&
@@ -74,7 +77,8 @@ static bool has_newcomers(const struct plain *plain, int64_t time)
 {
     ARRAY_FOREACH (const uint32_t, number, plain->cohorts) {
         const struct cohort *cohort = history_cohort(plain->history, *number);
-        if (cohort->eligible == time && cohort_end(plain->history, cohort) > time)
+        struct phase phase = phase_at(plain->history, cohort, time);
+        if (phase.eligible && phase.since == time && cohort_end(plain->history, cohort) > time)
             return true;
     }
     return false;
@@ -136,6 +140,8 @@ static struct plain_trial try_requests(struct plain *plain, uint32_t number, int
     if (!row.entry || time >= cohort->edited_by)
         return row;
     struct plain_trial submitted = try_partitions(plain, number, time, true);
+    if (time < cohort->edited_after)
+        return submitted;
     struct ruling surely = row.ruling;
     surely.certain = true;
     if (memcmp(&surely, &submitted.ruling, sizeof surely) == 0)
@@ -167,7 +173,7 @@ static struct plain_trial try_cohort(struct plain *plain, uint32_t number, int64
         return trial;
     } else if (prelude == PRELUDE_PREEMPTING && trial.entry->shape.view != PLAIN_VIEW) {
         plain_rule(&trial, CAUSE_SCHEDULER, DETAIL_PREEMPTING);
-    } else if (is_unreached(&trial)) {
+    } else if (!plain_explain_unready(&trial) && is_unreached(&trial)) {
         plain_rule(&trial, CAUSE_SCHEDULER, DETAIL_DEPTH);
     }
     if (trial.ruling.cause == CAUSE_SCHEDULER)
@@ -241,7 +247,7 @@ static struct ruling judge(struct plain *plain, uint32_t number, int64_t time)
     struct plain_trial trial = try_cohort(plain, number, time);
     if (trial.row != ROW_COULD_START)
         return trial.ruling;
-    int64_t allowance = cycle_allowance(trial.moment->site->cluster);
+    int64_t allowance = pace_allowance(history, trial.moment->site->cluster, time);
     int64_t end = cohort_end(history, cohort);
     bool silent = time >= history->silence.start && time < history->silence.end + allowance;
     int64_t since =

@@ -2,6 +2,7 @@
 
 #include "audit/infer/reservations.h"
 #include "audit/infer/self_audit.h"
+#include "audit/infer/sightings.h"
 #include "audit/model/reasons.h"
 #include "tests/support/plain_fit.h"
 
@@ -31,11 +32,10 @@ static bool fits(const struct plain_trial *trial, unsigned terms)
 
 static bool not_eligible(struct plain_trial *trial)
 {
-    const struct cohort *cohort = trial->entry->cohort;
+    doubt(trial, trial->entry->phase.estimated);
     if (trial->entry->eligible)
         return false;
-    doubt(trial, cohort->hold_up_estimated);
-    return plain_rule(trial, CAUSE_NOT_ELIGIBLE, DETAIL_UNKNOWN + cohort->hold_up);
+    return plain_rule(trial, CAUSE_NOT_ELIGIBLE, DETAIL_UNKNOWN + trial->entry->phase.hold_up);
 }
 
 static bool impossible(struct plain_trial *trial)
@@ -53,7 +53,7 @@ static bool impossible(struct plain_trial *trial)
 static bool limit(struct plain_trial *trial)
 {
     const struct check *check = trial->entry->blocking_limit;
-    doubt(trial, trial->entry->limit_estimated);
+    doubt(trial, trial->entry->limit_estimated || trial->entry->cohort->throttle_unknown);
     if (check && check->rule.owner != NONE)
         plain_blame(trial, BLOCKER_OWNER, (uint32_t)check->rule.owner);
     return check && plain_rule(trial, CAUSE_LIMIT, DETAIL_REASON + check->rule.reason);
@@ -72,6 +72,10 @@ static bool scheduler_down(struct plain_trial *trial)
     bool gone = false;
     ARRAY_FOREACH (const struct period, blackout, trial->moment->history->blackouts)
         gone |= blackout->start <= trial->moment->now && trial->moment->now < blackout->end;
+    ARRAY_FOREACH (const struct closing, closing, trial->moment->history->closings)
+        doubt(trial, closing->partition == trial->entry->bid->partition &&
+                         closing->period.start <= trial->moment->now &&
+                         trial->moment->now < closing->period.end);
     if (!gone && !trial->entry->partition_down)
         return false;
     doubt(trial, true);
@@ -143,6 +147,7 @@ static int blocking_reservation(const struct plain_trial *trial)
 
 static bool reservation(struct plain_trial *trial)
 {
+    doubt(trial, !trial->moment->history->records->coverage[TABLE_RESERVATIONS].available);
     if (fits(trial, PLAIN_UNRESERVED))
         return false;
     const struct reservation *found =
@@ -151,6 +156,9 @@ static bool reservation(struct plain_trial *trial)
     bool witnessed = found->record->created || trial->moment->now >= found->period.start ||
                      reason == REASON_NODE_NOT_AVAILABLE || reason == REASON_RESERVATION;
     doubt(trial, !witnessed || found->cpus_per_node || fits(trial, PLAIN_UNRESERVED | PLAIN_HOPED));
+    doubt(trial, found->record->removed &&
+                     trial->moment->now >
+                         sightings_look_before(trial->moment->history, found->record->removed));
     plain_blame(trial, BLOCKER_RESERVATION, found->record->name);
     return plain_rule(trial, CAUSE_RESERVATION,
                       found->record->flags & RESERVATION_MAINT ? DETAIL_MAINTENANCE
@@ -181,12 +189,35 @@ static bool priority_reservation(struct plain_trial *trial)
     return plain_rule(trial, CAUSE_PRIORITY_RESERVATION, DETAIL_NONE);
 }
 
+bool plain_explain_unready(struct plain_trial *trial)
+{
+    const struct plain_moment *moment = trial->moment;
+    g_autoptr(GArray) candidates = plain_candidates(moment, trial->entry, PLAIN_UNRESERVED);
+    int64_t ready = 0;
+    bool completing = false;
+    ARRAY_FOREACH (const struct candidate, candidate, candidates) {
+        if (plain_holds(trial->plan, moment, trial->entry, candidate->node))
+            continue;
+        if (moment->occupancy.nodes[candidate->node].status != NODE_NOT_READY) {
+            ready += shape_weight(&trial->entry->shape, candidate->offer);
+            continue;
+        }
+        ARRAY_FOREACH (const struct outage, outage, moment->history->outages)
+            completing |= outage->node == candidate->node && outage->status == NODE_NOT_READY &&
+                          !outage->powering_up && outage->period.start <= moment->now &&
+                          moment->now < outage->period.end;
+    }
+    return ready < shape_quorum(&trial->entry->shape) &&
+           plain_rule(trial, CAUSE_SCHEDULER, completing ? DETAIL_COMPLETING : DETAIL_POWERING_UP);
+}
+
 static void judge_fit(struct plain_trial *trial)
 {
     const struct plain_entry *entry = trial->entry;
     bool fitted = fits(trial, 0);
     trial->ruling.fits = fitted ? FITS_YES : FITS_NO;
-    doubt(trial, entry->shape.estimated ||
+    doubt(trial, entry->shape.estimated || trial->moment->now < trial->moment->site->sure.start ||
+                     trial->moment->now >= trial->moment->site->sure.end ||
                      trial->moment->history->audit->of_partition[entry->bid->partition].poor ||
                      fits(trial, fitted ? PLAIN_SURE : PLAIN_HOPED) != fitted);
 }

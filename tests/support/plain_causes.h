@@ -34,4 +34,7 @@ struct plain_trial plain_try(const struct plain_moment *moment, const struct pla
 bool plain_rule(struct plain_trial *trial, enum cause cause, unsigned detail);
 bool plain_blame(struct plain_trial *trial, enum blocker_kind kind, uint32_t blocker);
 
+/* For an entry that could start: rules, if it needs nodes that are completing or booting. */
+bool plain_explain_unready(struct plain_trial *trial);
+
 #endif

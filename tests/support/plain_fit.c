@@ -57,7 +57,7 @@ bool plain_fits(const struct plain_moment *moment, const struct plain_entry *ent
 
 enum layout plain_layout(const struct plain_moment *moment, const struct plain_entry *entry)
 {
-    return moment->now < entry->cohort->eligible + layout_patience(&entry->shape)
+    return moment->now < entry->phase.since + layout_patience(&entry->shape)
                ? layout_wished(&entry->shape)
                : layout_required(&entry->shape);
 }

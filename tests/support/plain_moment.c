@@ -2,6 +2,7 @@
 
 #include "audit/infer/node_lists.h"
 #include "audit/infer/passes.h"
+#include "audit/infer/phases.h"
 #include "audit/infer/priority.h"
 #include "audit/infer/reservations.h"
 #include "audit/infer/runs.h"
@@ -106,7 +107,7 @@ static struct plain_place place_of(const struct plain_moment *moment,
 {
     const struct partition *partition = moment->site->partitions[entry->bid->partition].config;
     int64_t pass = passes_around(moment->history, moment->now).start;
-    int64_t calculated = pass - pass % MAX(1, moment->site->cluster->priority.calc_period);
+    int64_t calculated = priority_moment(moment->history, moment->site, pass);
     return (struct plain_place){
         views_can_preempt(&moment->occupancy.views,
                           history_payer(moment->history, entry->bid->payer)->qos),
@@ -317,7 +318,8 @@ static void fill_entry(struct plain_moment *moment, uint32_t number, int bid,
     *entry = (struct plain_entry){.cohort = cohort,
                                   .bid = &cohort_bids(history, cohort)[bid],
                                   .job = cohort_job(history, cohort),
-                                  .eligible = moment->now >= cohort->eligible,
+                                  .phase = phase_at(history, cohort, moment->now),
+                                  .eligible = phase_at(history, cohort, moment->now).eligible,
                                   .short_license = NONE,
                                   .own_reservation = NONE};
     for (uint32_t m = cohort->member_count; m-- > 0;) {

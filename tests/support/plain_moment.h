@@ -26,6 +26,7 @@ struct plain_entry {
     const struct job_record *job;
     struct shape shape;
     uint32_t tasks, head; /* that still wait, and the first of them */
+    struct phase phase;
     bool eligible;
 
     struct plain_place place;

@@ -1,5 +1,7 @@
 #include "tests/support/plain_plan.h"
 
+#include "audit/infer/pace.h"
+#include "audit/infer/sightings.h"
 #include "audit/model/bitset.h"
 #include "audit/model/reasons.h"
 #include "audit/replay/planner.h"
@@ -50,6 +52,12 @@ bool plain_has_room(const struct plain_plan *plan, const struct plain_moment *mo
         if (!holder_of(plan, moment->now, entry, candidate->node, NULL))
             g_array_append_vals(unheld, candidate, 1);
     return plain_can_place(entry, plain_layout(moment, entry), unheld);
+}
+
+bool plain_holds(const struct plain_plan *plan, const struct plain_moment *moment,
+                 const struct plain_entry *entry, int node)
+{
+    return holder_of(plan, moment->now, entry, node, NULL) != NULL;
 }
 
 const struct plain_booking *plain_first_booking(const struct plain_plan *plan,
@@ -120,11 +128,14 @@ static void mark_unreached(const struct planning *planning)
     g_autofree int64_t *turns = g_new0(int64_t, planning->queue->len);
     g_autofree bool *blocked = g_new0(bool, keyed_count(&moment->history->partitions));
     int64_t tested = 0;
+    int64_t looked_at = 0;
     for (guint i = 0; planning->settings->backfill && i < planning->queue->len; i++) {
         const struct plain_entry *entry = planning->queue->pdata[i];
         bool *behind_blocked = &blocked[entry->bid->partition];
-        bool beyond =
-            planning->settings->bf_max_job_test && tested >= planning->settings->bf_max_job_test;
+        bool beyond = (planning->settings->bf_max_job_test &&
+                       tested >= planning->settings->bf_max_job_test) ||
+                      looked_at >= pace_reach(moment->history, moment->now);
+        looked_at += entry->bid->as_submitted ? 0 : turns_of(planning, entry);
         bool counts = is_considered(entry) && !entry->blocking_limit;
         if (counts && !beyond)
             turns[i] = turns_left(planning, i, turns);
@@ -139,6 +150,13 @@ static void mark_unreached(const struct planning *planning)
     g_array_append_val(planning->plan->markings, marking);
 }
 
+static int64_t seen_start(const struct plain_moment *moment, const struct plain_entry *entry,
+                          GArray *nodes)
+{
+    return sightings_plan(moment->history, entry->cohort, entry->bid->partition, moment->now,
+                          nodes);
+}
+
 static bool wants_booking(const struct planning *planning, const struct plain_entry *entry)
 {
     const struct scheduler_settings *settings = planning->settings;
@@ -146,13 +164,14 @@ static bool wants_booking(const struct planning *planning, const struct plain_en
                                                         : settings->bf_min_prio_reserve;
     if (!is_considered(entry) || plain_is_unreached(planning->plan, planning->moment, entry) ||
         entry->short_license != NONE || entry->place.priority < threshold ||
-        planning->moment->now - entry->cohort->eligible < settings->bf_min_age_reserve ||
+        planning->moment->now - entry->phase.since < settings->bf_min_age_reserve ||
         (settings->backfill && entry->rules.qos_flags & QOS_NO_RESERVE))
         return false;
     if (entry->blocking_limit)
         return settings->assoc_limit_stop &&
                entry->blocking_limit->rule.reason != REASON_ARRAY_THROTTLE;
-    return !plain_has_room(planning->plan, planning->moment, entry);
+    return !plain_has_room(planning->plan, planning->moment, entry) ||
+           seen_start(planning->moment, entry, NULL) != NEVER;
 }
 
 static bool is_bounded(const struct planning *planning, const struct plain_entry *entry)
@@ -194,12 +213,13 @@ static void book(const struct planning *planning, const struct plain_entry *entr
                  struct period period, const GArray *nodes)
 {
     struct plain_booking *booking = g_new(struct plain_booking, 1);
-    *booking = (struct plain_booking){period,
-                                      entry->place,
-                                      planning->moment->now,
-                                      cohort_end(planning->moment->history, entry->cohort),
-                                      entry->head,
-                                      entry->bid->partition};
+    *booking = (struct plain_booking){
+        period,
+        entry->place,
+        planning->moment->now,
+        MIN(cohort_end(planning->moment->history, entry->cohort), entry->phase.until),
+        entry->head,
+        entry->bid->partition};
     g_ptr_array_add(planning->plan->bookings, booking);
     planning->plan->booked[entry->bid->partition]++;
     ARRAY_FOREACH (const int, node, nodes)
@@ -229,7 +249,9 @@ static void book_starts(const struct planning *planning, const struct plain_entr
     for (int64_t turn = 0; turn < turns_of(planning, entry) && may_attempt(planning, entry);
          turn++) {
         g_autoptr(GArray) nodes = ARRAY_NEW(int);
-        int64_t start = plain_forecast(plan, planning->moment, entry, horizon, nodes);
+        int64_t start = turn ? NEVER : seen_start(planning->moment, entry, nodes);
+        if (start == NEVER)
+            start = plain_forecast(plan, planning->moment, entry, horizon, nodes);
         plan->attempts[entry->bid->partition]++;
         plan->work[entry->bid->partition] += planning->moment->site->total_nodes;
         if (start == NEVER)
@@ -296,7 +318,7 @@ static void plan_queue(struct plain_plan *plan, struct plain_moment *moment, boo
     mark_unreached(&planning);
     for (guint i = 0; i < queue->len; i++) {
         const struct plain_entry *entry = queue->pdata[i];
-        if (in_pass || entry->cohort->eligible == moment->now)
+        if (in_pass || entry->phase.since == moment->now)
             plan_entry(&planning, entry);
     }
 }

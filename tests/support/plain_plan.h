@@ -35,6 +35,9 @@ void plain_plan_add_newcomers(struct plain_plan *plan, struct plain_moment *mome
 /* Whether it fits outside the reservations, and the bookings of the jobs ahead. */
 bool plain_has_room(const struct plain_plan *plan, const struct plain_moment *moment,
                     const struct plain_entry *entry);
+/* Whether a booking of a job ahead closes the node to it. */
+bool plain_holds(const struct plain_plan *plan, const struct plain_moment *moment,
+                 const struct plain_entry *entry, int node);
 /* The first booking in queue order that closes a node with room for it, or NULL. */
 const struct plain_booking *plain_first_booking(const struct plain_plan *plan,
                                                 const struct plain_moment *moment,

@@ -4,6 +4,7 @@
 #include "audit/model/reasons.h"
 #include "audit/model/slurm_text.h"
 #include "tests/support/random_site.h"
+#include "tests/support/random_snapshots.h"
 
 #include <string.h>
 
@@ -289,6 +290,8 @@ struct story *random_story(uint32_t seed, struct story_size size)
         forget_stays_before(workload.stays, time);
         submit(&workload, outside_silence(&workload, time + roll(&dice, 2, 12)));
     }
+    if (seed % 3 == 0)
+        random_snapshots(&dice);
     /* Rows that never ended are then taken for runaways. */
     if (one_in(&dice, 4))
         dice.story->records->coverage[TABLE_JOBS].last += DAY;

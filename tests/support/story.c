@@ -1,5 +1,6 @@
 #include "tests/support/story.h"
 
+#include "audit/infer/hold_ups.h"
 #include "audit/input/slurm_conf.h"
 #include "audit/model/hostlist.h"
 #include "audit/model/job_options.h"
@@ -198,6 +199,35 @@ struct reservation_record *story_reservation(struct story *story, const char *na
     record.nodelist = story_text(story, nodes);
     g_array_append_val(all, record);
     return &g_array_index(all, struct reservation_record, all->len - 1);
+}
+
+void story_snapshots(struct story *story, int interval, int last)
+{
+    story->records->coverage[TABLE_SNAPSHOTS] =
+        (struct coverage){true, STORY_START, STORY_START + last};
+    for (int time = 0; time <= last; time += interval)
+        g_array_append_vals(story->records->snapshots,
+                            &(struct snapshot_record){STORY_START + time}, 1);
+}
+
+struct job_sighting *story_sighting(struct story *story, uint32_t id, int start, int end,
+                                    unsigned reason)
+{
+    GArray *sightings = story->records->sightings;
+    struct job_sighting sighting = {.period = {STORY_START + start, STORY_START + end},
+                                    .job_id = id,
+                                    .priority =
+                                        hold_up_of_reason(reason) == HOLD_UP_HELD ? 0 : 1000,
+                                    .reason = (uint16_t)reason};
+    g_array_append_val(sightings, sighting);
+    return &g_array_index(sightings, struct job_sighting, sightings->len - 1);
+}
+
+struct scheduler_report *story_report(struct story *story, int time)
+{
+    GArray *reports = story->records->scheduler_reports;
+    g_array_append_vals(reports, &(struct scheduler_report){.time = STORY_START + time}, 1);
+    return &g_array_index(reports, struct scheduler_report, reports->len - 1);
 }
 
 void story_suspend(struct story *story, int start, int end)

@@ -6,6 +6,7 @@
 #define SWHY_TESTS_STORY_H
 
 #include "audit/infer/history.h"
+#include "audit/model/scheduler_report.h"
 
 /* A full hour in UTC. */
 enum { STORY_START = 1800000000, STORY_NEVER = -1 };
@@ -54,6 +55,12 @@ struct event_record *story_event(struct story *story, const char *node, int star
                                  uint32_t state);
 struct reservation_record *story_reservation(struct story *story, const char *name,
                                              const char *nodes, int start, int end);
+/* Snapshots at every multiple of `interval` from 0 to `last`. */
+void story_snapshots(struct story *story, int interval, int last);
+/* The job was seen waiting in the snapshots from `start` up to `end`. */
+struct job_sighting *story_sighting(struct story *story, uint32_t id, int start, int end,
+                                    unsigned reason);
+struct scheduler_report *story_report(struct story *story, int time);
 /* Suspends the job that was added last. */
 void story_suspend(struct story *story, int start, int end);
 

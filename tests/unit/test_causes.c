@@ -321,7 +321,7 @@ TEST(backfills_bounds_leave_a_job_unreached)
         assert_verdict(story, "3", 60, DEPTH);
         assert_evidence(
             story, "3", 60,
-            "1 node in batch had room; backfill's bounds stop before this place in the queue");
+            "1 node in batch had room; backfill's passes stop before this place in the queue");
     }
     struct story *story =
         behind_a_wide_job(NODES(2) "\nSchedulerParameters=bf_interval=10,bf_max_job_user=1", 1);

@@ -230,6 +230,7 @@ TEST(an_error_names_the_line_and_the_value)
     assert_refused(EIGHT_NODES "PartitionName=p Nodes=n9", "p has the node n9");
     assert_refused("PartitionName=p MaxTime=2h", "MaxTime=2h is not a time");
     assert_refused("PartitionName=p State=OPEN", "one of UP, DOWN");
+    assert_refused("NodeName=\"n1 CPUs=8\"", "line 1: NodeName=\"n1 CPUs=8\" is not a name");
     assert_refused("DbdHost=localhost", "is not a slurm.conf");
 }
 

@@ -66,7 +66,7 @@ TEST(the_random_histories_reach_every_detail)
     if (g_getenv("SWHY_SEEDS"))
         skip();
     for (unsigned detail = 0; detail <= DETAIL_REASON; detail++)
-        if (detail != DETAIL_COMPLETING && !met[detail])
+        if (!met[detail])
             fail_msg("no verdict with the detail %s", detail_name(detail));
 }
 

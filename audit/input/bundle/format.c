@@ -235,6 +235,10 @@ static const struct bundle_column OUTAGES_COLUMNS[] = {
 };
 #undef ROW
 
+#define ROW struct snapshot_record
+static const struct bundle_column SNAPSHOTS_COLUMNS[] = {COLUMN("time", INT, time)};
+#undef ROW
+
 #define ROW struct job_sighting
 static const struct bundle_column SIGHTINGS_COLUMNS[] = {
     COLUMN("job_id", UINT, job_id),
@@ -464,6 +468,8 @@ const struct bundle_table BUNDLE_RECORD_TABLES[] = {
     {TABLE("usage", USAGE_COLUMNS, struct usage_record), IN_RECORDS(usage)},
     {TABLE("partition_outages", OUTAGES_COLUMNS, struct partition_outage),
      IN_RECORDS(partition_outages)},
+    {TABLE("snapshots", SNAPSHOTS_COLUMNS, struct snapshot_record), IN_RECORDS(snapshots),
+     .optional = true},
     {TABLE("job_sightings", SIGHTINGS_COLUMNS, struct job_sighting), IN_RECORDS(sightings)},
     {TABLE("scheduler_reports", REPORTS_COLUMNS, struct scheduler_report),
      IN_RECORDS(scheduler_reports)},

@@ -47,6 +47,7 @@ struct bundle_table {
     size_t offset;
     const struct bundle_table *parent; /* whose rows begin with their name */
     const char *parent_column;
+    bool optional; /* a bundle may lack it altogether */
 };
 
 /* The rows of files that the model has no struct for. */

@@ -47,6 +47,13 @@ static struct stanza *keep_line(struct builder *builder, const struct config_lin
         set_error(error, "the description has more than %d lines", BUILDER_MAX_LINES);
         return NULL;
     }
+    /* Quotes around a whole line would make its settings part of a name. */
+    const struct config_pair *first = line->pairs;
+    if (g_str_has_suffix(first->key, "Name") && strchr(first->value, '=')) {
+        set_error(error, "%s=\"%.60s\" is not a name; only a value may be quoted", first->key,
+                  first->value);
+        return NULL;
+    }
     struct stanza *stanza = stanza_create(line, builder->strings);
     stanza->fault = &builder->fault;
     g_ptr_array_add(builder->stanzas, stanza);

@@ -288,8 +288,11 @@ static bool visit_row(const struct listing_row *row, void *context, GError **err
     read_options(jobs, row, &job);
     job.name = intern(jobs, row, SACCT_NAME);
     job.priority = number_in(row, SACCT_PRIORITY);
-    jobs->suspended += strpbrk(row->cells[SACCT_SUSPENDED].text, "123456789") ||
-                       number_in(row, SACCT_SUSPENDED_RAW);
+    if (strpbrk(row->cells[SACCT_SUSPENDED].text, "123456789") ||
+        number_in(row, SACCT_SUSPENDED_RAW)) {
+        job.flags |= JOB_SUSPENDED_SOMETIME;
+        jobs->suspended++;
+    }
     keep(jobs, &job);
     return true;
 }

@@ -1,13 +1,19 @@
-"""Three waits that the database cannot explain, with `swhy snapshot` run every three seconds into
+"""Waits that the database cannot explain, with `swhy snapshot` run every three seconds into
 snapshots/: a job needs the free cores of a node that is draining, a job is cancelled while its
-partition is down, and a job is held in the middle of its wait. A fourth job is held throughout."""
+partition is down, a job is held in the middle of its wait, a job's unstored script names a busy node,
+and a job's time limit is edited in the middle of its wait. Another job is held throughout."""
+
+import csv
+import tempfile
+from datetime import datetime, timezone
+from pathlib import Path
 
 from slurmlab import Cluster, Lab, Nodes
 
 CLUSTER = Cluster(
     name="larch",
-    nodes=[Nodes(prefix, 1, cpus=16, mem_gb=64) for prefix in "abc"],
-    partitions={"aging": "a", "annex": "b", "busy": "c"},
+    nodes=[Nodes(prefix, 1, cpus=16, mem_gb=64) for prefix in "abcdef"],
+    partitions={"aging": "a", "annex": "b", "busy": "c", "pair": "d,e", "brief": "f MaxTime=60"},
     users=dict.fromkeys(["ana", "bo", "cy"], "campus"),
 )
 
@@ -54,8 +60,52 @@ def held_throughout(lab: Lab) -> None:
     lab.label(job, "not_eligible", "held", reason="JobHeldUser")
 
 
+def node_named_in_script(lab: Lab) -> None:
+    holder = lab.occupy("ana", "-p pair -c16 -t 60 -w d01")
+    job = lab.submit("bo", "-p pair -c8 -t 60", script="-w d01")
+    lab.label(job, "resources", "cpu")
+    lab.sleep(30)
+    with lab.freeing(job):
+        lab.finish(holder)
+
+
+def edited_in_mid_wait(lab: Lab) -> None:
+    holder = lab.occupy("ana", "-p brief -c16 -t 60")
+    job = lab.submit("bo", "-p brief -c8 -t 120")
+    lab.label(job, "impossible_request", "time_limit", reason="PartitionTimeLimit", fits=False)
+    lab.sleep(20)
+    lab.unlabel(job)
+    lab.update(job, "TimeLimit=30", "-t 30")
+    lab.sleep(4)
+    lab.label(job, "resources", "cpu")
+    lab.sleep(16)
+    with lab.freeing(job):
+        lab.finish(holder)
+
+
+def causes(lab: Lab, *source: str) -> list[list[str]]:
+    start, end = (datetime.fromtimestamp(time, timezone.utc).isoformat() for time in (lab.start, lab.end))
+    with tempfile.TemporaryDirectory() as scratch:
+        out = Path(scratch, "report")
+        options = ["-S", start, "-E", end, "--all-intervals", "--out", str(out)]
+        lab.run(lab.swhy, "report", *source, *options)
+        with (out / "intervals.csv").open(newline="") as file:
+            names = ["job_id", "start", "end", "fits", "cause", "detail", "blocker"]
+            return sorted([row[name] for name in names] for row in csv.DictReader(file))
+
+
+def compare_sources(lab: Lab) -> None:
+    for seen in ([], ["--snapshots", "snapshots"]):
+        from_database, from_commands = causes(lab, *lab.database, *seen), causes(lab, "--from-commands", *seen)
+        if not from_database or from_commands != from_database:
+            raise RuntimeError(f"{seen}: the database gives {from_database}, but the commands give {from_commands}")
+
+
 def play(lab: Lab) -> None:
     with lab.repeating(3, lab.swhy, "snapshot", "--out", "snapshots"):
-        lab.together(draining_node, partition_down, held_in_mid_wait, held_throughout)
+        lab.together(
+            draining_node, partition_down, held_in_mid_wait, held_throughout, node_named_in_script, edited_in_mid_wait
+        )
         lab.sleep(4)
         lab.snapshot()
+    compare_sources(lab)
