@@ -7,7 +7,8 @@ struct shortage {
 
 static int64_t free_total(const struct lane *lane, enum trust doubtful, enum resource resource)
 {
-    return lane->pool->totals[TRUST_SURE][resource] + lane->pool->totals[doubtful][resource];
+    return lane->pool->totals[TRUST_SURE][resource] +
+           (doubtful == TRUST_SURE ? 0 : lane->pool->totals[doubtful][resource]);
 }
 
 static int64_t free_in_counter(const struct trial *trial, enum trust doubtful, int counter)
@@ -27,7 +28,8 @@ static int64_t free_in_counter(const struct trial *trial, enum trust doubtful, i
                    : g_str_equal(named->gres, "gpu") ? RESOURCE_GPU
                                                      : NONE;
         if (slot != NONE)
-            total += vacancies->sums[k][TRUST_SURE][slot] + vacancies->sums[k][doubtful][slot];
+            total += vacancies->sums[k][TRUST_SURE][slot] +
+                     (doubtful == TRUST_SURE ? 0 : vacancies->sums[k][doubtful][slot]);
     }
     return total;
 }
@@ -87,6 +89,7 @@ bool cause_resources(struct trial *trial)
         pool_watch(lane, true);
     trial_doubt(trial, trial->verdict.ruling.certain &&
                            (find_shortage(trial, TRUST_HOPED).detail != shortage.detail ||
+                            find_shortage(trial, TRUST_SURE).detail != shortage.detail ||
                             fit_test(supply, lane, BASIS_HOPED_UP, LAYOUT_ANY)));
     if (shortage.detail == DETAIL_FRAGMENTATION) {
         facts->in_use =

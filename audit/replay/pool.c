@@ -301,7 +301,7 @@ void pool_forget_held(struct pool *pool)
 /* Compares every threshold that a verdict can rest on with what it was. Returns whether any lane
  * has news. */
 VECTORISED static int32_t find_news(int32_t *const columns[COLUMNS], int lanes,
-                                    const int32_t totals[2][RESOURCES], int32_t *restrict seen,
+                                    const int32_t totals[3][RESOURCES], int32_t *restrict seen,
                                     int32_t *restrict seen_first, int32_t *restrict news)
 {
     int32_t any = 0;
@@ -317,8 +317,9 @@ VECTORISED static int32_t find_news(int32_t *const columns[COLUMNS], int lanes,
                         (hoped + down >= quorum) << 5;
         for (int r = 0; r < RESOURCES; r++)
             signs |= ((columns[COLUMN_TOTAL + r][i] > totals[0][r]) << 6 |
-                      (columns[COLUMN_TOTAL + r][i] > totals[1][r]) << 7)
-                     << 2 * r;
+                      (columns[COLUMN_TOTAL + r][i] > totals[1][r]) << 7 |
+                      (columns[COLUMN_TOTAL + r][i] > totals[2][r]) << 8)
+                     << 3 * r;
         int32_t blocked = -((fit >= quorum) & (fit - columns[COLUMN_HELD][i] < quorum));
         int32_t known = -(columns[COLUMN_FIRST_WEIGHT][i] != 0);
         int32_t first =
@@ -334,10 +335,11 @@ VECTORISED static int32_t find_news(int32_t *const columns[COLUMNS], int lanes,
 void pool_settle(struct pool *pool, void (*notice)(struct lane *lane, void *context), void *context)
 {
     const int32_t *news = pool->columns[COLUMN_NEWS];
-    int32_t totals[2][RESOURCES];
+    int32_t totals[3][RESOURCES];
     for (int r = 0; r < RESOURCES; r++) {
         totals[0][r] = clamped(pool->totals[TRUST_SURE][r] + pool->totals[TRUST_UNSURE][r]);
         totals[1][r] = clamped(pool->totals[TRUST_SURE][r] + pool->totals[TRUST_HOPED][r]);
+        totals[2][r] = clamped(pool->totals[TRUST_SURE][r]);
     }
     if (find_news(pool->columns, pool->count, (const int32_t(*)[RESOURCES])totals,
                   pool->columns[COLUMN_SEEN], pool->columns[COLUMN_SEEN_FIRST],

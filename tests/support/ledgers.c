@@ -5,6 +5,7 @@
 #include "audit/tally/intervals.h"
 #include "audit/tally/summary.h"
 #include "reports/audit_csv.h"
+#include "reports/review_csv.h"
 #include "tests/support/unit.h"
 
 #include <stdio.h>
@@ -128,13 +129,19 @@ void assert_ledgers_add_up(const struct tally *tally)
 
 char *tally_csv_text(const struct tally *tally)
 {
-    static const char *const names[] = {"intervals.csv", "jobs.csv", "waiting.csv", "capacity.csv",
-                                        "nodes.csv"};
     g_autofree char *folder = g_dir_make_tmp("swhy-test-XXXXXX", NULL);
     GString *all = g_string_new(NULL);
-    assert_true(audit_csv_write(tally, folder, NULL) && audit_csv_write_nodes(tally, folder, NULL));
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree char *path = g_build_filename(folder, names[i], NULL);
+    struct review *review = review_create(tally, &(struct review_options){0});
+    assert_true(audit_csv_write(tally, folder, NULL) &&
+                audit_csv_write_nodes(tally, folder, NULL) &&
+                review_csv_write(review, folder, NULL));
+    review_destroy(review);
+    g_autoptr(GList) names = NULL;
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name = NULL; (name = g_dir_read_name(listing));)
+        names = g_list_insert_sorted(names, (char *)g_intern_string(name), (GCompareFunc)strcmp);
+    for (const GList *name = names; name; name = name->next) {
+        g_autofree char *path = g_build_filename(folder, name->data, NULL);
         g_autofree char *text = NULL;
         assert_true(g_file_get_contents(path, &text, NULL, NULL));
         g_string_append(all, text);

@@ -128,6 +128,7 @@ static bool resources(struct plain_trial *trial)
     }
     plain_rule(trial, CAUSE_RESOURCES, shortage(trial, 0));
     doubt(trial, trial->ruling.certain && (shortage(trial, PLAIN_HOPED) != trial->ruling.detail ||
+                                           shortage(trial, PLAIN_SURE) != trial->ruling.detail ||
                                            fits(trial, PLAIN_ALL_UP | PLAIN_HOPED)));
     return true;
 }

@@ -35,9 +35,19 @@ TEST(a_verdict_that_another_split_would_change_is_inferred)
     struct story *story = story_begin(NODES(2), NULL);
     JOB(story, .on = "n[1-2]", .cpus = 10, .options = "-n10");
     JOB(story, .nodes = 2, .cpus = 4);
-    JOB(story, .cpus = 8, .mem = 8192);
     assert_string_equal(story_split(story, 1), "n1=8 n2=2");
     assert_verdict(story, "2", 60, "resources/fragmentation no-fit inferred");
+}
+
+TEST(enough_free_in_total_is_certain_only_without_the_nodes_of_an_estimate)
+{
+    struct story *story =
+        story_begin("NodeName=n3 CPUs=8 RealMemory=8192 Features=far\n" NODES(2), NULL);
+    JOB(story, .on = "n[2-3]", .cpus = 10, .options = "-n10");
+    JOB(story, .on = "n1", .cpus = 8);
+    JOB(story, .cpus = 6, .mem = 8192, .constraint = "far");
+    assert_string_equal(story_split(story, 1), "n2=8 n3=2");
+    assert_verdict(story, "3", 60, "resources/mem no-fit inferred");
 }
 
 TEST(a_later_start_corrects_the_split_from_its_beginning)
@@ -318,6 +328,7 @@ int main(void)
         cmocka_unit_test(whole_nodes_of_different_sizes_are_each_taken_whole),
         cmocka_unit_test(free_tasks_that_take_all_that_was_left_are_no_estimate),
         cmocka_unit_test(a_verdict_that_another_split_would_change_is_inferred),
+        cmocka_unit_test(enough_free_in_total_is_certain_only_without_the_nodes_of_an_estimate),
         cmocka_unit_test(a_later_start_corrects_the_split_from_its_beginning),
         cmocka_unit_test(memory_for_each_cpu_corrects_the_split_too),
         cmocka_unit_test(within_a_second_fixed_shapes_are_placed_first),
