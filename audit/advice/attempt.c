@@ -8,6 +8,8 @@
 #include "audit/infer/self_audit.h"
 #include "audit/replay/queue.h"
 
+enum { MANY_CHANCES = 4 };
+
 void attempt_init(struct attempt *attempt, const struct history *history, uint32_t number,
                   int cohort, const GArray *all_spells)
 {
@@ -52,9 +54,23 @@ static bool still_holds(const struct attempt *attempt, const struct reason_share
                               &share->longest->verdict.ruling);
 }
 
+static int64_t weight_of(const struct attempt *attempt, const struct reason_share *share)
+{
+    bool with_missed = attempt->missed && cause_of(share) == CAUSE_SCHEDULER;
+    return attempt->seconds[cause_of(share)] - (with_missed ? attempt->missed->seconds : 0);
+}
+
+static const struct reason_share *missed_chances(const struct attempt *attempt)
+{
+    ARRAY_FOREACH (const struct reason_share, share, attempt->reasons)
+        if (share->longest->verdict.ruling.detail == DETAIL_CYCLE && share->spells >= MANY_CHANCES)
+            return share;
+    return NULL;
+}
+
 /* The longest reason within the cause that a report calls the main one. But what counts for a job
  * that cannot start as it stands is that; and for one that started as soon as it might, its hold.
- */
+ * Missed chances are no reason: what kept taking them away is. */
 static const struct reason_share *main_reason(const struct attempt *attempt)
 {
     const struct reason_share *best = NULL;
@@ -65,12 +81,20 @@ static const struct reason_share *main_reason(const struct attempt *attempt)
             return share;
         if (cause == CAUSE_NOT_ELIGIBLE)
             hold = share;
-        else if (!best || attempt->seconds[cause] > attempt->seconds[cause_of(best)])
+        else if (share != attempt->missed &&
+                 (!best || weight_of(attempt, share) > weight_of(attempt, best)))
             best = share;
     }
     bool prompt = !best || (best->longest->verdict.ruling.detail == DETAIL_CYCLE &&
                             best->seconds == attempt->waited);
-    return hold && prompt ? hold : best;
+    return hold && prompt ? hold : best ? best : attempt->missed;
+}
+
+static bool has_same_flaw(const struct entry *a, const struct entry *b)
+{
+    return a->impossibility.flaw == b->impossibility.flaw &&
+           (a->impossibility.flaw != FLAW_LIMIT ||
+            a->never_passes->rule.reason == b->never_passes->rule.reason);
 }
 
 static void find_alike(struct attempt *attempt, const struct subject *subject)
@@ -81,8 +105,7 @@ static void find_alike(struct attempt *attempt, const struct subject *subject)
         bool alike = other != subject->waiter && other->eligible;
         for (const struct entry *entry = other->entries;
              entry < other->entries + other->entry_count; entry++)
-            alike &= !entry_is_real(entry) ||
-                     entry->impossibility.flaw == subject->entry->impossibility.flaw;
+            alike &= !entry_is_real(entry) || has_same_flaw(entry, subject->entry);
         if (alike && attempt->alike_count++ < ALIKE_NAMED)
             attempt->alike[attempt->alike_count - 1] =
                 history_member(replay->history, other->next_member)->job;
@@ -95,8 +118,13 @@ static void keep_new(struct attempt *attempt, const GArray *found)
 {
     ARRAY_FOREACH (const struct remedy, remedy, found) {
         bool known = false;
-        ARRAY_FOREACH (const struct remedy, earlier, attempt->remedies)
-            known |= earlier->kind == remedy->kind;
+        for (guint i = attempt->remedies->len; i-- > 0;) {
+            const struct remedy *earlier = &ARRAY_DATA(attempt->remedies, struct remedy)[i];
+            if (earlier->kind == remedy->kind && !earlier->outcome.starts && remedy->outcome.starts)
+                g_array_remove_index(attempt->remedies, i);
+            else
+                known |= earlier->kind == remedy->kind;
+        }
         if (!known || attempt_is_last_moment(attempt, remedy->time))
             g_array_append_vals(attempt->remedies, remedy, 1);
     }
@@ -107,13 +135,14 @@ static void seek_advice(struct attempt *attempt, const struct subject *subject, 
 {
     const struct job_record *job = records_job(subject->history->records, attempt->job);
     g_autoptr(GArray) found = ARRAY_NEW(struct remedy);
+
+    if (!subject->entry->anywhere.pool || subject->verdict.ruling.cause >= CAUSE_SCHEDULER ||
+        subject->verdict.ruling.traced || subject->verdict.facts.of_component)
+        return;
     if (subject->history->audit->of_partition[subject->entry->bid.partition].poor) {
         attempt->advice_withheld = true;
         return;
     }
-    if (!subject->entry->anywhere.pool || subject->verdict.ruling.cause >= CAUSE_SCHEDULER ||
-        subject->verdict.ruling.traced || subject->verdict.facts.of_component)
-        return;
     attempt->advice_sought = true;
     request_changes_find(subject, job_ran(job) && job->end ? job->end - job->start : 0, found);
     partition_changes_find(subject, bids, found);
@@ -121,6 +150,21 @@ static void seek_advice(struct attempt *attempt, const struct subject *subject, 
         g_array_append_vals(found, lifted, 1);
     default_memory_find(subject, found);
     keep_new(attempt, found);
+}
+
+/* A limit that stopped the job at another time is not to be called innocent. */
+static void drop_guilty_limits(struct attempt *attempt)
+{
+    struct scene *scene = &attempt->scene;
+    int kept = 0;
+    for (int i = 0; i < scene->roomy_limit_count; i++) {
+        bool guilty = false;
+        ARRAY_FOREACH (const struct spell, spell, attempt->spells)
+            guilty |= spell->gauge == scene->roomy_limits[i].check.rule.gauge;
+        if (!guilty)
+            scene->roomy_limits[kept++] = scene->roomy_limits[i];
+    }
+    scene->roomy_limit_count = kept;
 }
 
 static void examine(struct attempt *attempt, const struct subject *subject, const GArray *bids,
@@ -131,6 +175,7 @@ static void examine(struct attempt *attempt, const struct subject *subject, cons
     if (is_scene) {
         attempt->has_scene = true;
         scene_observe(&attempt->scene, subject->replay, subject->waiter);
+        drop_guilty_limits(attempt);
         attempt->has_second = has_rule && !lifted.outcome.starts &&
                               lifted.outcome.verdict.ruling.cause != CAUSE_UNEXPLAINED;
         if (attempt->has_second)
@@ -174,6 +219,7 @@ void attempt_sum_up(struct attempt *attempt, const struct history *history)
     attempt->reasons =
         timeline_reasons(ARRAY_DATA(attempt->spells, struct spell), attempt->spells->len);
     attempt->remedies = ARRAY_NEW(struct remedy);
+    attempt->missed = missed_chances(attempt);
     attempt->main = main_reason(attempt);
     if (attempt->ending == ENDING_STARTED)
         attempt->release = release_find(history, attempt->job, attempt->spells);

@@ -24,6 +24,8 @@ struct attempt {
     GArray *rows;                    /* struct timeline_row */
     GArray *reasons;                 /* struct reason_share, longest first */
     const struct reason_share *main; /* that the verdict names; NULL without spells */
+    /* Room that kept coming and going before any pass gave it to the job; NULL if it did not. */
+    const struct reason_share *missed;
     struct release release;
 
     /* After attempt_explain(): */

@@ -14,8 +14,8 @@ void bystanders_find_limits(struct scene *scene, const struct replay *replay,
         const struct check *check = &entry->checks[i];
         struct check_result result =
             check_test(check, &replay->meter, replay->site->cluster, replay->now, 0);
-        if (check->rule.owner != NONE && !result.blocks && !result.estimated &&
-            2 * (result.in_use + check->want) >= check->rule.cap)
+        if (check->rule.owner != NONE && (check->rule.tres_id || result.in_use) && !result.blocks &&
+            !result.estimated && 2 * (result.in_use + check->want) >= check->rule.cap)
             scene->roomy_limits[scene->roomy_limit_count++] =
                 (struct limit_view){*check, result.in_use};
     }
@@ -84,7 +84,8 @@ void bystanders_find_idle(struct scene *scene, const struct replay *replay, stru
 {
     enum cause cause = scene->verdict.ruling.cause;
     const struct occupancy *occupancy = &replay->supply.occupancy;
-    if (cause != CAUSE_IMPOSSIBLE_REQUEST && (cause < CAUSE_RESOURCES || cause >= CAUSE_SCHEDULER))
+    if (scene->verdict.ruling.traced || (cause != CAUSE_IMPOSSIBLE_REQUEST &&
+                                         (cause < CAUSE_RESOURCES || cause >= CAUSE_SCHEDULER)))
         return;
     g_autoptr(GArray) groups = ARRAY_NEW(struct idle_group);
     for (int node = 0; node < occupancy->node_count; node++) {

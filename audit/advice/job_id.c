@@ -120,10 +120,17 @@ GArray *job_id_rows(const struct job_id *id, const struct job_use *use,
     g_autoptr(GArray) all = rows_by_submit(id, records);
     GArray *rows = ARRAY_NEW(uint32_t);
     bool split_off = false;
+    g_autoptr(GHashTable) resized = g_hash_table_new(NULL, NULL);
     ARRAY_FOREACH (const struct timed, row, all) {
         const struct job_record *job = records_job(records, row->item);
         if (row->time < use->submitted.start || row->time >= use->submitted.end ||
             !is_named(id, records, job))
+            continue;
+        /* The row that follows a resize is the same run, not another attempt. */
+        bool same_run = g_hash_table_remove(resized, GUINT_TO_POINTER(job->job_id));
+        if (job->state == JOB_RESIZING)
+            g_hash_table_add(resized, GUINT_TO_POINTER(job->job_id));
+        if (same_run)
             continue;
         /* The list of unsplit tasks can be stale, so a task's own row comes first. */
         bool own = id->separator == '_' && job->array_task_id != UNSET;

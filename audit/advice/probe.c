@@ -71,7 +71,10 @@ struct outcome probe_judge(const struct subject *subject, struct waiter *probe)
     int64_t since = NEVER;
     struct trial trial = judge_waiter(subject->replay, probe, &since);
     struct outcome outcome = {.verdict = trial.verdict};
-    if (trial.verdict.ruling.detail != DETAIL_CYCLE)
+    /* A stored reason that the job's own verdict accounts for says nothing of the altered job. */
+    bool explained =
+        trial.verdict.ruling.traced && trial.verdict.ruling.cause == subject->verdict.ruling.cause;
+    if (trial.verdict.ruling.detail != DETAIL_CYCLE && !explained)
         return outcome;
     outcome.by_backfill = is_behind_a_blocked_job(subject->replay, trial.entry);
     outcome.preempts = needs_victims(subject->replay, trial.entry);

@@ -38,6 +38,8 @@ struct remedy {
     struct request request; /* as altered */
     struct rule rule;       /* for a limit or licence: as it stood */
     bool scaled;            /* that cap is not what is set: a factor or percentage made it */
+    int64_t stopped_ahead;  /* jobs ahead in the queue that the same rule stopped */
+    uint32_t first_in_line; /* of the jobs that wait alike, the one that would have started */
     int partition;          /* in which it would have started */
     bool untried;           /* the records show no job of the owner's in that partition */
     /* Where an impossible job would be possible but not start at once: the plan's latest start
@@ -56,6 +58,8 @@ static inline struct remedy remedy_for(const struct subject *subject, enum remed
     return (struct remedy){.kind = kind,
                            .time = subject->replay->now,
                            .cured = subject->verdict,
+                           .first_in_line =
+                               history_member(subject->history, subject->waiter->next_member)->head,
                            .request = subject->entry->shape->request,
                            .partition = subject->entry->bid.partition};
 }

@@ -2,7 +2,9 @@
 
 #include "audit/advice/spells.h"
 #include "audit/model/slurm_text.h"
+#include "audit/replay/depth.h"
 #include "audit/replay/gate.h"
+#include "audit/replay/queue.h"
 
 static bool passes_with(const struct replay *replay, struct check check, int64_t cap)
 {
@@ -45,6 +47,31 @@ static int64_t cap_as_set(const struct subject *subject, const struct rule *rule
                : rule->cap;
 }
 
+static bool same_rule(const struct rule *a, const struct rule *b)
+{
+    return a->owner == b->owner && a->field == b->field && a->tres_id == b->tres_id &&
+           a->gauge == b->gauge;
+}
+
+/* They would get the first claim on what a higher cap allows. */
+static int64_t count_stopped_ahead(const struct subject *subject, const struct rule *rule)
+{
+    struct replay *replay = subject->replay;
+    int64_t count = 0;
+    for (guint i = 0; rule->gauge != NONE && queue_entry(replay, i) != subject->entry; i++) {
+        struct entry *other = queue_entry(replay, i);
+        if (!entry_is_real(other) || other->waiter == subject->waiter ||
+            !entry_is_considered(other))
+            continue;
+        const struct gate *gate = gate_of(replay, other);
+        const struct check *check = gate->limit ? gate->limit : gate->license;
+        if (check && same_rule(&check->rule, rule) &&
+            fit_test(&replay->supply, entry_open_lane(other), BASIS_UNHELD, LAYOUT_ANY))
+            count += other->waiter->tasks;
+    }
+    return count;
+}
+
 static void raise_cap(const struct subject *subject, const struct check *blocking,
                       struct entry *entry, struct remedy *remedy)
 {
@@ -53,13 +80,13 @@ static void raise_cap(const struct subject *subject, const struct check *blockin
                    : rule->owner == NONE                          ? REMEDY_THROTTLE
                                                                   : REMEDY_LIMIT;
     remedy->rule = *rule;
+    remedy->stopped_ahead = count_stopped_ahead(subject, rule);
     remedy->scaled = cap_as_set(subject, rule) != rule->cap;
     remedy->value = nearest_cap(subject->replay, blocking);
     if (rule->tres_id == TRES_MEM && remedy->value > 10 * 1024)
         remedy->value += (1024 - remedy->value % 1024) % 1024;
     for (struct check *check = entry->checks; check < entry->checks + entry->check_count; check++)
-        if (check->rule.owner == rule->owner && check->rule.field == rule->field &&
-            check->rule.tres_id == rule->tres_id && check->rule.gauge == rule->gauge)
+        if (same_rule(&check->rule, rule))
             check->rule.cap = remedy->value;
     reconsider(subject->replay, entry);
 }

@@ -195,9 +195,14 @@ void scene_observe(struct scene *scene, struct replay *replay, struct waiter *wa
         .verdict = standing->verdict,
         .has_nodes = entry->anywhere.pool && !standing->verdict.facts.of_component &&
                      ruling->detail != DETAIL_POWERING_UP,
+        .whole_nodes = entry->shape->whole & WHOLE_CPUS,
         .has_limit = check != NULL,
         .reservation = blamed_reservation(replay->history, &standing->verdict),
     };
+    for (const struct entry *other = waiter->entries; other < waiter->entries + waiter->entry_count;
+         other++)
+        scene->other_partitions +=
+            other != entry && other->bid.as_submitted == entry->bid.as_submitted;
     if (check) {
         scene->limit = (struct limit_view){*check, gate_in_use(replay, check)};
         scene->limit_holders = holders_of_gauge(replay->history, check->rule.gauge, replay->now);

@@ -64,7 +64,9 @@ struct idle_view {
 struct scene {
     int64_t time;
     struct verdict verdict;
-    bool has_nodes; /* they are known, and with them the funnel, the crowd and the idle nodes */
+    bool has_nodes;   /* they are known, and with them the funnel, the crowd and the idle nodes */
+    bool whole_nodes; /* it takes every CPU of its nodes */
+    int other_partitions; /* in which it waited too, and got no further */
     struct funnel funnel;
     struct crowd crowd;
     struct limit_view limit; /* where a limit or licence is the cause, with the next two */

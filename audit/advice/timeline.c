@@ -4,6 +4,9 @@
  */
 enum { POOLS = 5 };
 
+/* Once a wait has to be folded, a spell under this part of it is too short for a row. */
+enum { SMALLEST_ROW = 16 };
+
 static int longest_first(const void *a, const void *b)
 {
     return COMPARE(((const struct reason_share *)b)->seconds,
@@ -15,7 +18,7 @@ static struct reason_share *share_for(GArray *shares, const struct spell *spell)
     ARRAY_FOREACH (struct reason_share, share, shares)
         if (ruling_same_reason(&share->longest->verdict.ruling, &spell->verdict.ruling))
             return share;
-    struct reason_share fresh = {spell, 0, true};
+    struct reason_share fresh = {spell, 0, 0, true};
     g_array_append_val(shares, fresh);
     return &ARRAY_DATA(shares, struct reason_share)[shares->len - 1];
 }
@@ -26,6 +29,7 @@ GArray *timeline_reasons(const struct spell *spells, size_t count)
     for (size_t i = 0; i < count; i++) {
         struct reason_share *share = share_for(shares, &spells[i]);
         share->seconds += period_seconds(spells[i].period);
+        share->spells++;
         share->certain &= spells[i].verdict.ruling.certain;
         if (period_seconds(spells[i].period) > period_seconds(share->longest->period))
             share->longest = &spells[i];
@@ -97,7 +101,7 @@ GArray *timeline_fold(const GArray *spells)
     GArray *rows = ARRAY_NEW(struct timeline_row);
     int64_t brief = 0;
     while (count_rows(spells, brief) > TIMELINE_ROWS)
-        brief += brief / 2 + 2;
+        brief = MAX(brief + brief / 2 + 2, seconds_between(spells, 0, spells->len) / SMALLEST_ROW);
     for (guint first = 0, end = 0; first < spells->len; first = end) {
         end = row_end(spells, first, brief);
         struct timeline_row row = make_row(ARRAY_DATA(spells, struct spell) + first, end - first);

@@ -10,6 +10,7 @@ enum { TIMELINE_ROWS = 10, ROW_REASONS = 3 };
 struct reason_share {
     const struct spell *longest;
     int64_t seconds;
+    int spells;
     bool certain;
 };
 

@@ -4,11 +4,17 @@
 #include "audit/model/figure.h"
 #include "reports/html/html.h"
 
-enum { JOBS_LISTED = 4, LIMITS_LISTED = 10, REASONS_LISTED = 20 };
+enum { JOBS_LISTED = 3, LIMITS_LISTED = 10, REASONS_LISTED = 24 };
 
 static const char *count_text(const struct voice *voice, int64_t count)
 {
     return SAY(voice, "%s", figure_count((double)count).text);
+}
+
+static const char *bulk_memory(const struct voice *voice, int64_t mib)
+{
+    double tib = (double)mib / (1024 * 1024);
+    return tib >= 10 ? SAY(voice, "%.1fT", tib) : mib ? phrase_memory(voice, mib) : "0G";
 }
 
 static int64_t idle_of(const struct overview *overview, enum resource resource)
@@ -70,7 +76,7 @@ static void tell_capacity(const struct voice *voice, const struct overview *over
                         {c >= CLASS_CAUSE ? SAY(voice, "idle: %s", label) : label,
                          SAY(voice, "%.0f%%",
                              100 * fraction_of((double)cpus, (double)overview->size[RESOURCE_CPU])),
-                         phrase_resource(voice, RESOURCE_CPU, cpus), phrase_memory(voice, memory),
+                         phrase_resource(voice, RESOURCE_CPU, cpus), bulk_memory(voice, memory),
                          gpus ? phrase_resource(voice, RESOURCE_GPU, cards) : NULL},
                         .colour = capacity_class_name(c)});
     }
@@ -110,7 +116,7 @@ static void tell_node_row(const struct voice *voice, const struct node_row *row,
     if (row->use <= USE_RESERVED) {
         g_string_append_printf(text, ": %s, %s",
                                phrase_resource(voice, RESOURCE_CPU, row->free[RESOURCE_CPU]),
-                               phrase_memory(voice, row->free[RESOURCE_MEM]));
+                               bulk_memory(voice, row->free[RESOURCE_MEM]));
         if (row->free[RESOURCE_GPU])
             g_string_append_printf(text, ", %s",
                                    phrase_resource(voice, RESOURCE_GPU, row->free[RESOURCE_GPU]));
@@ -185,7 +191,7 @@ static void tell_running(const struct voice *voice, const struct overview *overv
                         "Running",
                         {phrase_job(voice, run->job), records_text(records, job->user),
                          phrase_duration(voice, overview->time - run->start)},
-                        .text = SAY(voice, "%s on %s", phrase_request(voice, request),
+                        .text = SAY(voice, "%s on %s", phrase_size(voice, request),
                                     phrase_nodes(voice, records_text(records, job->nodelist), 0))});
     }
 }
@@ -205,10 +211,10 @@ static void tell_queued(const struct voice *voice, const struct overview *overvi
              records_text(history->records, records_job(history->records, queued->job)->user),
              phrase_duration(voice,
                              overview->time - (queued->place ? cohort->eligible : cohort->submit))},
-            .text = SAY(
-                voice, "%s; %s%s", history_partition_name(history, cohort->label),
-                phrase_request(voice, history_request(history, history->request_of[queued->job])),
-                alike ? SAY(voice, "; and %s like it", count_text(voice, alike)) : "")});
+            .text =
+                SAY(voice, "%s; %s%s", history_partition_name(history, cohort->label),
+                    phrase_size(voice, history_request(history, history->request_of[queued->job])),
+                    alike ? SAY(voice, "; and %s like it", count_text(voice, alike)) : "")});
 }
 
 static void tell_jobs(const struct voice *voice, const struct overview *overview, int reason,

@@ -1,7 +1,7 @@
 /* What would have helped: the owner's part, then the administrator's. */
 #include "reports/answer/remedy_words.h"
 
-#define LABEL "Try"
+#define LABEL "Advice"
 
 /* A change that helped earlier and still does is given once, with its command. */
 static const struct remedy *repeat_of(const struct attempt *attempt, const struct remedy *remedy)
@@ -38,17 +38,20 @@ static int tell_remedies(const struct telling *telling, bool for_administrator)
 static void tell_alike(const struct telling *telling)
 {
     const struct voice *voice = telling->voice;
+    const struct records *records = voice->history->records;
     const struct attempt *attempt = telling->attempt;
-    GString *jobs = g_string_new(NULL);
+    bool one = attempt->alike_count == 1;
+    GString *jobs = g_string_new(one ? "job" : "jobs");
     for (int i = 0; i < MIN(attempt->alike_count, ALIKE_NAMED); i++)
+        g_string_append_printf(jobs, "%s %s", i ? "," : "", phrase_job(voice, attempt->alike[i]));
+    if (one)
         g_string_append_printf(
-            jobs, "%sjob %s, in partition %s,", i ? " " : "", phrase_job(voice, attempt->alike[i]),
-            records_text(voice->history->records,
-                         records_job(voice->history->records, attempt->alike[i])->partition));
+            jobs, ", in partition %s,",
+            records_text(records, records_job(records, *attempt->alike)->partition));
     if (attempt->alike_count > ALIKE_NAMED)
         g_string_append_printf(jobs, " and %d more", attempt->alike_count - ALIKE_NAMED);
     passage_text(voice->passage, LABEL, "Administrator: %s %s the same fault.",
-                 passage_keep(voice->passage, jobs), attempt->alike_count == 1 ? "has" : "have");
+                 passage_keep(voice->passage, jobs), one ? "has" : "have");
 }
 
 static void tell_missing_time_limits(const struct telling *telling)
@@ -79,7 +82,7 @@ void job_advice_tell(const struct telling *telling)
     }
     if (!tell_remedies(telling, false) && attempt->advice_sought)
         passage_text(voice->passage, LABEL,
-                     "You: no one change to the request would have started it at %s.",
+                     "You: no single change to the request would have been enough at %s.",
                      phrase_time(voice, attempt->scene.time));
     if (voice->audience == AUDIENCE_USER)
         return;

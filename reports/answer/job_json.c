@@ -135,15 +135,17 @@ static json_t *advice(const struct telling *telling)
     ARRAY_FOREACH (const struct remedy, remedy, telling->attempt->remedies)
         if (remedy_is_shown(voice, remedy))
             json_array_append_new(
-                list,
-                json_pack("{ss ss so so sb sb so so so}", "kind", remedy_kind_name(remedy->kind),
-                          "for", remedy_is_for_administrator(remedy) ? "administrator" : "user",
-                          "change", json_of_text(remedy_change(telling, remedy)), "tested_at",
-                          json_of_time(voice, remedy->time), "starts", remedy->outcome.starts,
-                          "by_backfill", remedy->outcome.by_backfill, "latest_start",
-                          json_of_time(voice, remedy->latest_start), "command",
-                          json_of_text(remedy_command(telling, remedy)), "text",
-                          json_of_text(remedy_sentence(telling, remedy))));
+                list, json_pack("{ss ss so ss sI so sb sb so so so}", "kind",
+                                remedy_kind_name(remedy->kind), "for",
+                                remedy_is_for_administrator(remedy) ? "administrator" : "user",
+                                "change", json_of_text(remedy_change(telling, remedy)), "job_id",
+                                phrase_job(voice, remedy->first_in_line), "jobs_ahead_under_limit",
+                                JSON_NUMBER(remedy->stopped_ahead), "tested_at",
+                                json_of_time(voice, remedy->time), "starts", remedy->outcome.starts,
+                                "by_backfill", remedy->outcome.by_backfill, "latest_start",
+                                json_of_time(voice, remedy->latest_start), "command",
+                                json_of_text(remedy_command(telling, remedy)), "text",
+                                json_of_text(remedy_sentence(telling, remedy))));
     return list;
 }
 

@@ -63,6 +63,9 @@ static void tell_funnel(const struct telling *telling)
     else if (request->min_nodes > 1)
         g_string_append_printf(text, "; %d needed", request->min_nodes);
     TELL(telling, "Nodes", "%s", passage_keep(telling->voice->passage, text));
+    if (scene->other_partitions)
+        TELL(telling, "Nodes", "In its other partition%s it got no further.",
+             scene->other_partitions > 1 ? "s" : "");
 }
 
 static const char *holder_note(const struct telling *telling, const struct run *run, bool memory)
@@ -277,6 +280,21 @@ static void tell_idle(const struct telling *telling, const struct idle_view *idl
                               .mark = idle->reason == IDLE_KEPT ? phrase_confidence(false) : NULL});
 }
 
+/* The views from `first` on, which are all of other partitions. */
+static void tell_idle_elsewhere(const struct telling *telling, int first)
+{
+    const struct voice *voice = telling->voice;
+    const struct scene *scene = &telling->attempt->scene;
+    GString *list = g_string_new(NULL);
+    for (const struct idle_view *idle = scene->idle + first; idle < scene->idle + scene->idle_count;
+         idle++)
+        g_string_append_printf(list, "%s%s in %s", list->len ? ", " : "",
+                               phrase_nodes(voice, idle->nodes.names, idle->nodes.count),
+                               history_partition_name(voice->history, (int)idle->subject));
+    TELL(telling, "Not this", "Idle nodes of other partitions: %s.",
+         passage_keep(voice->passage, list));
+}
+
 static void tell_bystanders(const struct telling *telling)
 {
     const struct voice *voice = telling->voice;
@@ -290,8 +308,13 @@ static void tell_bystanders(const struct telling *telling)
              phrase_amount(voice, rule, limit->in_use), phrase_amount(voice, rule, rule->cap),
              phrase_amount(voice, rule, limit->check.want));
     }
-    for (int i = 0; i < scene->idle_count; i++)
+    for (int i = 0; i < scene->idle_count; i++) {
+        if (scene->idle[i].reason == IDLE_OTHER_PARTITION && i + 1 < scene->idle_count) {
+            tell_idle_elsewhere(telling, i);
+            break;
+        }
         tell_idle(telling, &scene->idle[i]);
+    }
 }
 
 static const char *queue_order(const struct telling *telling, const struct rival *rival)
@@ -332,6 +355,17 @@ static const char *doubt(const struct telling *telling)
     return "How jobs lay on their nodes, or what exactly this one asked for, is an estimate.";
 }
 
+static const char *as_of(const struct telling *telling)
+{
+    const struct attempt *attempt = telling->attempt;
+    int64_t time = attempt->scene.time;
+    if (attempt_is_last_moment(attempt, time))
+        return SAY(telling->voice, "%s, the latest on record",
+                   phrase_time(telling->voice, time + 1));
+    return SAY(telling->voice, "%s, when the longest spell of that reason began",
+               phrase_time(telling->voice, time));
+}
+
 void job_scene_tell(const struct telling *telling)
 {
     const struct voice *voice = telling->voice;
@@ -339,7 +373,7 @@ void job_scene_tell(const struct telling *telling)
     const struct scene *scene = &attempt->scene;
     const struct ruling *ruling = &scene->verdict.ruling;
     guint first = voice->passage->lines->len;
-    if (scene->has_nodes &&
+    if (scene->has_nodes && ruling->detail != DETAIL_CYCLE &&
         (ruling->cause != CAUSE_IMPOSSIBLE_REQUEST ||
          (ruling->detail <= DETAIL_FEATURES && !scene->verdict.facts.by_setting)))
         tell_funnel(telling);
@@ -352,8 +386,8 @@ void job_scene_tell(const struct telling *telling)
                                       phrase_evidence(voice, telling->cohort, &attempt->second)),
                           .mark = phrase_confidence(attempt->second.ruling.certain)});
     tell_bystanders(telling);
-    if (voice->passage->lines->len > first && scene->time != attempt->period.start) {
-        struct line when = {LINE_TEXT, "As of", .text = phrase_time(voice, scene->time)};
+    if (voice->passage->lines->len > first && scene->time > attempt->period.start + CLOCK_SLACK) {
+        struct line when = {LINE_TEXT, "As of", .text = as_of(telling)};
         g_array_insert_val(voice->passage->lines, first, when);
     }
     if (!attempt->main->certain && ruling->detail != DETAIL_CYCLE)

@@ -155,7 +155,7 @@ static const char *attempt_lead(const struct telling *telling, const GArray *att
                number == 1               ? ""
                : before == JOB_PREEMPTED ? ", after it was preempted"
                : before == JOB_NODE_FAIL ? ", after a node failed"
-               : before == JOB_RESIZING  ? ", after it was resized"
+
                                          : ", after a requeue");
 }
 

@@ -39,13 +39,14 @@ static bool released_at(const struct telling *telling, int64_t time)
     return release->kind && release->spell->period.end == time;
 }
 
-/* For the causes that let nodes stand free, how many did. */
+/* For the causes that let nodes stand free, how many did. The funnel tells that of the main one. */
 static const char *room_phrase(const struct telling *telling, const struct spell *spell)
 {
     const struct voice *voice = telling->voice;
     const struct verdict *verdict = &spell->verdict;
     enum cause cause = verdict->ruling.cause;
     if ((cause != CAUSE_LIMIT && cause != CAUSE_LICENSE && cause != CAUSE_UNEXPLAINED) ||
+        (telling->attempt->main->longest == spell && telling->attempt->has_scene) ||
         verdict->ruling.fits != FITS_YES || verdict->facts.of_component)
         return "";
     if (request_is_flexible(history_request(voice->history, verdict->facts.request)))
@@ -53,22 +54,37 @@ static const char *room_phrase(const struct telling *telling, const struct spell
     return SAY(voice, "; %s had room", phrase_count(voice, spell->room, "node"));
 }
 
+static const char *in_a_word(const struct verdict *verdict)
+{
+    static const char *const words[DETAIL_REASON] = {
+        [DETAIL_CPU] = "short of CPUs",
+        [DETAIL_MEM] = "short of memory",
+        [DETAIL_GRES] = "short of GRES",
+        [DETAIL_NODES_DOWN] = "nodes down",
+        [DETAIL_FRAGMENTATION] = "scattered room",
+        [DETAIL_MAINTENANCE] = "maintenance",
+        [DETAIL_CYCLE] = "next pass",
+        [DETAIL_DEPTH] = "backfill's depth",
+    };
+    const struct ruling *ruling = &verdict->ruling;
+    if (ruling->cause == CAUSE_LIMIT)
+        return detail_name(ruling->detail);
+    return ruling->cause != CAUSE_IMPOSSIBLE_REQUEST && words[ruling->detail]
+               ? words[ruling->detail]
+               : phrase_cause(ruling->cause);
+}
+
 static const char *mixture(const struct voice *voice, const struct timeline_row *row)
 {
     GString *text = g_string_new(NULL);
     for (int i = 0; i < row->reason_count; i++) {
-        struct verdict verdict = row->reasons[i].longest->verdict;
         double share = (double)row->reasons[i].seconds / (double)period_seconds(row->period);
-        if (verdict.ruling.blocker_kind == BLOCKER_JOB)
-            verdict.ruling.blocker_kind = BLOCKER_NONE;
-        if (i && share < 0.01)
+        if (i && share < 0.05)
             break;
-        g_string_append(text, i ? ", " : "");
-        if (share < 0.995)
-            g_string_append_printf(text, "%.0f%% ", 100 * share);
-        g_string_append(text, phrase_reason(voice, &verdict));
+        g_string_append_printf(text, "%s%.0f%% %s", i ? ", " : "", 100 * share,
+                               in_a_word(&row->reasons[i].longest->verdict));
     }
-    g_string_append_printf(text, " (%s)", phrase_count(voice, row->turns, "change"));
+    g_string_append_printf(text, "; %s", phrase_count(voice, row->turns, "change"));
     return passage_keep(voice->passage, text);
 }
 

@@ -62,10 +62,11 @@ static const char *limit_numbers(const struct wording *wording, const struct lim
     const struct rule *rule = &limit->check.rule;
     enum measure measure = history_gauge(voice->history, rule->gauge)->measure;
     const char *used = phrase_amount(voice, rule, limit->in_use);
-    const char *cap = phrase_amount(voice, rule, rule->cap);
+    const char *cap = phrase_quantity(voice, rule, rule->cap);
     if (measure == MEASURE_JOBS)
-        return SAY(voice, "%s %s running, of the %s allowed.",
-                   phrase_count(voice, limit->in_use, "job"), was_or_were(limit->in_use), cap);
+        return SAY(voice, "%s %s running, and the limit is %" PRId64 ".",
+                   phrase_count(voice, limit->in_use, "job"), was_or_were(limit->in_use),
+                   rule->cap);
     if (measure == MEASURE_USAGE)
         return SAY(voice, "About %s of the %s allowed were used or pledged; this job needs %s.",
                    used, cap, phrase_amount(voice, rule, limit->check.want));
@@ -76,15 +77,20 @@ static const char *limit_numbers(const struct wording *wording, const struct lim
                phrase_amount(voice, rule, limit->check.want));
 }
 
+static const char *room_sentence(const struct wording *wording)
+{
+    enum fits fits = wording->verdict->ruling.fits;
+    return fits == FITS_YES  ? "Nodes were free. "
+           : fits == FITS_NO ? "The nodes had no room for it either. "
+                             : "";
+}
+
 static struct explanation explain_limit(const struct wording *wording)
 {
     const struct voice *voice = wording->voice;
     const struct limit_view *limit = &wording->scene->limit;
     const struct rule *rule = &limit->check.rule;
-    enum fits fits = wording->verdict->ruling.fits;
-    const char *nodes = fits == FITS_YES  ? "Nodes were free. "
-                        : fits == FITS_NO ? "The nodes had no room for it either. "
-                                          : "";
+    const char *nodes = room_sentence(wording);
     if (rule->owner == NONE)
         return (struct explanation){
             SAY(voice, "its array may run only %s at a time (%%%" PRId64 ")",
@@ -98,6 +104,18 @@ static struct explanation explain_limit(const struct wording *wording)
                                 SAY(voice, "%s%s", nodes, limit_numbers(wording, limit))};
 }
 
+static struct explanation explain_license(const struct wording *wording)
+{
+    const struct voice *voice = wording->voice;
+    return (struct explanation){
+        SAY(voice, "too few licences for %s were free", phrase_blocker(voice, wording->verdict)),
+        SAY(voice,
+            "%sRunning jobs held %" PRId64 " of the %" PRId64
+            " that it may use; this job needs %" PRId64 ".",
+            room_sentence(wording), wording->verdict->facts.in_use,
+            MAX(0, wording->verdict->facts.have), wording->verdict->facts.need)};
+}
+
 static const char *unsized_jobs(const struct wording *wording)
 {
     const struct crowd *crowd = &wording->scene->crowd;
@@ -109,6 +127,26 @@ static const char *unsized_jobs(const struct wording *wording)
                crowd->own_jobs == crowd->holders.count ? " of yours" : "",
                phrase_memory(voice, crowd->size[RESOURCE_MEM] /
                                         MAX(1, wording->scene->funnel.nodes[FUNNEL_IN_SERVICE])));
+}
+
+static const char *scattered_numbers(const struct wording *wording, const char *where)
+{
+    const struct voice *voice = wording->voice;
+    const struct request *request = wording->telling->request;
+    const struct funnel *funnel = &wording->scene->funnel;
+    int suitable = funnel->nodes[FUNNEL_GPUS];
+    if (request_is_flexible(request) || suitable >= request->min_nodes)
+        return evidence_sentence(wording);
+    return SAY(voice, "%s had %s idle, but %s had %s%s and %s free%s.", where,
+               phrase_resource(voice, request->gpus ? RESOURCE_GPU : RESOURCE_CPU,
+                               wording->verdict->facts.in_use),
+               suitable ? SAY(voice, "only %s", phrase_count(voice, suitable, "node")) : "no node",
+               phrase_resource(voice, RESOURCE_CPU, funnel->each[RESOURCE_CPU]),
+               request->gpus ? SAY(voice, ", %s",
+                                   phrase_resource(voice, RESOURCE_GPU, funnel->each[RESOURCE_GPU]))
+                             : "",
+               phrase_memory(voice, funnel->each[RESOURCE_MEM]),
+               request->min_nodes > 1 ? SAY(voice, "; this job needs %d", request->min_nodes) : "");
 }
 
 static struct explanation explain_resources(const struct wording *wording)
@@ -131,10 +169,12 @@ static struct explanation explain_resources(const struct wording *wording)
             SAY(voice, "With %s in service it would have fitted.",
                 crowd->down.count ? phrase_nodes(voice, crowd->down.names, crowd->down.count)
                                   : "every node")};
+
     if (detail == DETAIL_FRAGMENTATION)
         return (struct explanation){
-            "what was free lay scattered over the nodes",
-            SAY(voice, "%s%s", evidence_sentence(wording), unsized_jobs(wording))};
+            scene->whole_nodes ? "it needs whole nodes, and too few were empty"
+                               : "what was free lay scattered over the nodes",
+            SAY(voice, "%s%s", scattered_numbers(wording, where), unsized_jobs(wording))};
     if (detail == DETAIL_GRES && !wording->telling->request->gpus)
         return (struct explanation){"too few GRES were free", evidence_sentence(wording)};
     enum resource scarce = detail == DETAIL_GRES ? RESOURCE_GPU : detail - DETAIL_CPU;
@@ -260,11 +300,13 @@ static const char *impossible_numbers(const struct wording *wording)
     unsigned detail = wording->verdict->ruling.detail;
     if (detail == DETAIL_LIMIT && wording->scene) {
         const struct check *check = &wording->scene->limit.check;
-        return SAY(voice, "By itself it needs %s against the %s limit of %s, %s.",
-                   phrase_amount(voice, &check->rule, check->want),
-                   phrase_measure(voice, check->rule.field, check->rule.tres_id),
+        return SAY(voice, "It asks for %s, and %s has %s.",
+                   phrase_quantity(voice, &check->rule, check->want),
                    phrase_owner(voice, check->rule.owner), phrase_limit(voice, &check->rule));
     }
+    if (detail == DETAIL_ACCESS)
+        return SAY(voice, "Partition %s does not admit its account or QOS.",
+                   wording->telling->partition);
     if (detail > DETAIL_GRES || !facts->per_node || facts->of_component || facts->as_submitted)
         return evidence_sentence(wording);
     enum resource resource = detail - DETAIL_CPU;
@@ -287,6 +329,19 @@ static struct explanation explain_hold(const struct wording *wording)
                                 "Free nodes make no difference to such a job."};
 }
 
+/* Where there are no numbers to give. */
+static const char *in_general(const struct wording *wording)
+{
+    const struct voice *voice = wording->voice;
+    const struct verdict *verdict = wording->verdict;
+    if (verdict->facts.of_component)
+        return SAY(voice, "another of its components could not start (%s)",
+                   phrase_reason(voice, verdict));
+    if (verdict->ruling.traced && verdict->ruling.cause == CAUSE_RESERVATION)
+        return "its nodes were reserved or unavailable";
+    return SAY(voice, "of this: %s", phrase_reason(voice, verdict));
+}
+
 static struct explanation explain(const struct wording *wording)
 {
     const struct ruling *ruling = &wording->verdict->ruling;
@@ -300,6 +355,8 @@ static struct explanation explain(const struct wording *wording)
         return explain_scheduler(wording);
     if (scene && ruling->cause == CAUSE_LIMIT)
         return explain_limit(wording);
+    if (scene && ruling->cause == CAUSE_LICENSE)
+        return explain_license(wording);
     if (scene && ruling->cause == CAUSE_RESOURCES)
         return explain_resources(wording);
     if (scene && ruling->cause == CAUSE_RESERVATION)
@@ -308,9 +365,7 @@ static struct explanation explain(const struct wording *wording)
         return explain_topology(wording);
     if (scene && scene->rival.known)
         return explain_plan(wording);
-    return (struct explanation){
-        SAY(wording->voice, "of this: %s", phrase_reason(wording->voice, wording->verdict)),
-        evidence_sentence(wording)};
+    return (struct explanation){in_general(wording), evidence_sentence(wording)};
 }
 
 static const char *how_long(const struct telling *telling, bool held)
@@ -332,6 +387,13 @@ static const char *afterword(const struct telling *telling, bool held)
     const struct attempt *attempt = telling->attempt;
     const struct verdict *last = &attempt_last_spell(attempt)->verdict;
     GString *text = g_string_new(NULL);
+    if (attempt->missed && attempt->missed != attempt->main &&
+        attempt->missed->seconds * 10 > attempt->waited)
+        g_string_append_printf(text,
+                               " For another %s, in %d short spells, it could have started, but "
+                               "the room was taken each time before the scheduler reached it.",
+                               phrase_duration(voice, attempt->missed->seconds),
+                               attempt->missed->spells);
     if (!held && attempt->seconds[CAUSE_NOT_ELIGIBLE] > CLOCK_SLACK)
         g_string_append_printf(text, " Before all that it was not eligible to run for %s.",
                                phrase_duration(voice, attempt->seconds[CAUSE_NOT_ELIGIBLE]));

@@ -157,6 +157,8 @@ const char *phrase_measure(const struct voice *voice, enum policy_field field, u
                                  : tres_id == TRES_MEM              ? "memory"
                                  : gres && g_str_equal(gres, "gpu") ? "GPU"
                                                                     : gres);
+    if (gres && g_str_has_prefix(gres, "gpu:"))
+        g_string_printf(name, "%s GPU", gres + strlen("gpu:"));
     if (!name->len)
         tres_append_name(voice->history->records, tres_id, name);
     if (g_str_has_suffix(policy_field_name(field), "Mins") || field == POLICY_MAX_TRES_MINS ||
@@ -174,13 +176,23 @@ const char *phrase_amount(const struct voice *voice, const struct rule *rule, in
     return passage_keep(voice->passage, text);
 }
 
-static const char *memory_asked(const struct voice *voice, const struct request *request)
+const char *phrase_quantity(const struct voice *voice, const struct rule *rule, int64_t amount)
+{
+    const char *measure = phrase_measure(voice, rule->field, rule->tres_id);
+    if (rule->field == POLICY_MAX_WALL || rule->field == POLICY_GRP_WALL ||
+        g_str_equal(measure, "memory"))
+        return phrase_amount(voice, rule, amount);
+    return phrase_count(voice, amount, rule->tres_id ? measure : "job");
+}
+
+static const char *memory_asked(const struct voice *voice, const struct request *request,
+                                bool brief)
 {
     const char *all = phrase_memory(voice, request_memory(request, 0));
     if (request->memory_form == MEMORY_WHOLE_NODE)
-        return request->no_memory_size ? "a whole node's memory (no size set)"
-                                       : "a whole node's memory";
-    if (request_memory(request, 0) == request->memory)
+        return request->no_memory_size && !brief ? "a whole node's memory (no size set)"
+                                                 : "a whole node's memory";
+    if (brief || request_memory(request, 0) == request->memory)
         return all;
     return SAY(voice, "%s (%s per %s)", all, phrase_memory(voice, request->memory),
                request->memory_form == MEMORY_PER_CPU   ? "CPU"
@@ -188,13 +200,13 @@ static const char *memory_asked(const struct voice *voice, const struct request 
                                                         : "node");
 }
 
-const char *phrase_request(const struct voice *voice, const struct request *request)
+static const char *describe(const struct voice *voice, const struct request *request, bool brief)
 {
     GString *text = g_string_new(NULL);
     if (request->min_nodes > 1)
         g_string_printf(text, "%d nodes, ", request->min_nodes);
     g_string_append(text, phrase_count(voice, request->cpus, "CPU"));
-    if (request_is_flexible(request) && !request->max_nodes)
+    if (request_is_flexible(request) && !request->max_nodes && !brief)
         g_string_append(text, " on any number of nodes");
     for (int i = 0; i < MAX_GRES_ASKS && request->gres[i].count; i++) {
         const struct gres_ask *ask = &request->gres[i];
@@ -205,10 +217,21 @@ const char *phrase_request(const struct voice *voice, const struct request *requ
         g_string_append_printf(text, ", %s",
                                phrase_count(voice, request_gres_total(request, ask), noun));
     }
-    g_string_append_printf(
-        text, ", %s, %s", memory_asked(voice, request),
-        request->time_limit >= UNSET ? "no time limit" : phrase_length(voice, request->time_limit));
+    g_string_append_printf(text, ", %s, %s", memory_asked(voice, request, brief),
+                           request->time_limit >= UNSET ? "no time limit"
+                           : brief ? phrase_duration(voice, (int64_t)request->time_limit * MINUTE)
+                                   : phrase_length(voice, request->time_limit));
     return passage_keep(voice->passage, text);
+}
+
+const char *phrase_request(const struct voice *voice, const struct request *request)
+{
+    return describe(voice, request, false);
+}
+
+const char *phrase_size(const struct voice *voice, const struct request *request)
+{
+    return describe(voice, request, true);
 }
 
 const char *phrase_cause(enum cause cause)

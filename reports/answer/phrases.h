@@ -55,7 +55,12 @@ const char *phrase_measure(const struct voice *voice, enum policy_field field, u
 /* An amount in a limit's unit. */
 const char *phrase_amount(const struct voice *voice, const struct rule *rule, int64_t amount);
 
-/* "1 CPU, 560G, 2 days". */
+/* The same with its noun: "12 CPUs". */
+const char *phrase_quantity(const struct voice *voice, const struct rule *rule, int64_t amount);
+
+/* "2 CPUs, 560G, 2d", for lists. */
+const char *phrase_size(const struct voice *voice, const struct request *request);
+/* "2 CPUs, 560G (280G per CPU), 2 days". */
 const char *phrase_request(const struct voice *voice, const struct request *request);
 /* For people: "kept for other jobs". */
 const char *phrase_cause(enum cause cause);

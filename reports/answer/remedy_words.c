@@ -194,6 +194,13 @@ static const char *job_update(const struct telling *telling, const struct remedy
     case REMEDY_NODES:
         return SAY(voice, "NumNodes=%d-%d NumTasks=%d NumCPUs=%d", value, value, tasks_of(request),
                    request->cpus);
+    case REMEDY_TASKS:
+        return SAY(voice, "NumTasks=%d MinCPUsNode=%d NumCPUs=%d", value, request->min_cpus,
+                   request->cpus);
+    case REMEDY_GPUS:
+        return request->gres->form == GRES_PER_NODE
+                   ? SAY(voice, "Gres=%s", quoted(voice, gres_value(voice, request->gres, true)))
+                   : NULL;
     case REMEDY_CPUS_PER_TASK:
         return SAY(voice, "CPUsPerTask=%d MinCPUsNode=%d NumCPUs=%d", value, request->min_cpus,
                    request->cpus);
@@ -236,6 +243,13 @@ static const char *subject_of(const struct telling *telling, const struct remedy
     case REMEDY_ANY_FEATURES:
     case REMEDY_ANY_NODES:
         return SAY(voice, "leaving out %s", change);
+    case REMEDY_NODES:
+    case REMEDY_TASKS:
+    case REMEDY_CPUS_PER_TASK:
+        return remedy->value == remedy->request.cpus
+                   ? change
+                   : SAY(voice, "%s (%s in all)", change,
+                         phrase_count(voice, remedy->request.cpus, "CPU"));
     case REMEDY_OWN_MEMORY:
         return SAY(voice, "setting --mem on all your jobs, at most %s per CPU,",
                    exact_memory(voice, remedy->value));
@@ -254,24 +268,31 @@ static const char *subject_of(const struct telling *telling, const struct remedy
     }
 }
 
+/* Jobs that wait alike start in turn, so a change helps the first of them. */
+static const char *who_starts(const struct telling *telling, const struct remedy *remedy)
+{
+    const char *first = phrase_job(telling->voice, remedy->first_in_line);
+    return g_str_equal(first, telling->name)
+               ? "it"
+               : SAY(telling->voice, "job %s, the first in line of the jobs like it,", first);
+}
+
 static const char *when(const struct telling *telling, const struct remedy *remedy)
 {
     const struct voice *voice = telling->voice;
     const struct attempt *attempt = telling->attempt;
-    int64_t eligible = attempt->period.start + attempt->seconds[CAUSE_NOT_ELIGIBLE];
-    const char *pass = phrase_duration(
-        voice, history_site_at(voice->history, remedy->time)->cluster->scheduler.bf_interval);
-    bool first = remedy->time == eligible;
-    if (attempt_is_last_moment(attempt, remedy->time))
-        return remedy->outcome.by_backfill
-                   ? SAY(voice, "would start it at the next backfill pass, within %s of %s", pass,
-                         phrase_time(voice, attempt->period.end))
-                   : SAY(voice, "would start it as of %s", phrase_time(voice, attempt->period.end));
-    if (remedy->outcome.by_backfill)
-        return SAY(voice, "would have started it at the next backfill pass, within %s%s", pass,
-                   first ? "" : SAY(voice, " of %s", phrase_time(voice, remedy->time)));
-    return first ? "would have started it at once"
-                 : SAY(voice, "would have started it at %s", phrase_time(voice, remedy->time));
+    bool first = remedy->time == attempt->period.start + attempt->seconds[CAUSE_NOT_ELIGIBLE];
+    bool now = attempt_is_last_moment(attempt, remedy->time);
+    const char *start =
+        SAY(voice, now ? "would start %s" : "would have started %s", who_starts(telling, remedy));
+    const char *time = phrase_time(voice, remedy->time + now);
+    const struct scheduler_settings *settings =
+        &history_site_at(voice->history, remedy->time)->cluster->scheduler;
+    if (remedy->outcome.by_backfill && settings->backfill)
+        return SAY(voice, "%s at the next backfill pass, within %s%s%s", start,
+                   phrase_duration(voice, settings->bf_interval), first ? "" : " of ",
+                   first ? "" : time);
+    return SAY(voice, "%s %s %s", start, now ? "as of" : "at", first && !now ? "once" : time);
 }
 
 static const char *possible_elsewhere(const struct telling *telling, const struct remedy *remedy)
@@ -299,11 +320,17 @@ const char *remedy_sentence(const struct telling *telling, const struct remedy *
     if (remedy->kind == REMEDY_SWITCH_WAIT)
         return SAY(voice, "%s accepts more switches once TIME has passed.",
                    remedy_change(telling, remedy));
-    return SAY(voice, "%s%s%s.%s",
+    return SAY(voice, "%s%s%s%s.%s",
                remedy->outcome.starts
                    ? SAY(voice, "%s %s", subject_of(telling, remedy), when(telling, remedy))
                    : possible_elsewhere(telling, remedy),
                remedy->outcome.preempts ? ", by preempting other jobs" : "",
+               remedy->stopped_ahead
+                   ? SAY(voice, ", unless the %s ahead of it under that limit took the room",
+                         remedy->stopped_ahead == 1
+                             ? "job"
+                             : phrase_count(voice, remedy->stopped_ahead, "job"))
+                   : "",
                remedy->untried ? ", if you may use that partition" : "",
                remedy->kind == REMEDY_OWN_MEMORY && !alone_helps(telling->attempt)
                    ? " On this job alone it would not have helped."

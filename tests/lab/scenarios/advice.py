@@ -12,8 +12,12 @@ from slurmlab import Cluster, Lab, Nodes
 CLUSTER = Cluster(
     name="rowan",
     nodes=[
-        *(Nodes(prefix, 1, cpus=8, mem_gb=64) for prefix in "abcdefgh"),
-        *(Nodes(prefix, 2, cpus=8, mem_gb=64) for prefix in "tn"),
+        *(Nodes(prefix, 1, cpus=8, mem_gb=64) for prefix in "abcdefghi"),
+        Nodes("u", 1, cpus=8, mem_gb=64, gpus=4, gpu_type="a100"),
+        Nodes("v", 1, cpus=8, mem_gb=64, features="new"),
+        Nodes("w", 1, cpus=8, mem_gb=64),
+        Nodes("r", 3, cpus=8, mem_gb=64),
+        *(Nodes(prefix, 2, cpus=8, mem_gb=64) for prefix in "tnp"),
         Nodes("s", 4, cpus=8, mem_gb=64),
     ],
     partitions={
@@ -28,6 +32,11 @@ CLUSTER = Cluster(
         "planned": "t",
         "wide": "n",
         "switched": "s",
+        "tasks": "i",
+        "cards": "u",
+        "mixed": "v,w",
+        "pinned": "p",
+        "row": "r",
     },
     accounts={"capped": "GrpTRES=mem=40G"},
     qos={"single": "MaxJobsPerUser=1"},
@@ -35,7 +44,7 @@ CLUSTER = Cluster(
     topology=[
         "SwitchName=left Nodes=s[01-02]",
         "SwitchName=right Nodes=s[03-04]",
-        "SwitchName=rest Nodes=a01,b01,c01,d01,e01,f01,g01,h01,t[01-02],n[01-02]",
+        "SwitchName=rest Nodes=a01,b01,c01,d01,e01,f01,g01,h01,i01,u01,v01,w01,t[01-02],n[01-02],p[01-02],r[01-03]",
         "SwitchName=spine Switches=left,right,rest",
     ],
     conf={"SchedulerParameters": "bf_interval=3,sched_interval=3,max_switch_wait=86400"},
@@ -64,6 +73,11 @@ CASES = [
     Case("throttle", [], "-p arrays -c1 --mem=1G --array=0-1%1", task="_1"),
     Case("partition_setting", [], "-p brief -c1 --mem=1G -t 120"),
     Case("time_limit", ["-p planned -c8 --mem=1G"], "-p planned -c1 --mem=1G -t 2-0", ahead="-p planned -N2 -c8"),
+    Case("tasks", ["-p tasks -c4 --mem=1G"], "-p tasks -n6 --mem=1G"),
+    Case("gpus", ["-p cards --gres=gpu:2 --mem=1G"], "-p cards --gres=gpu:3 --mem=1G"),
+    Case("constraint", ["-p mixed -C new -c8 --mem=1G"], "-p mixed -C new -c8 --mem=1G"),
+    Case("node_list", ["-p pinned -w p01 -c8 --mem=1G"], "-p pinned -w p01 -c8 --mem=1G"),
+    Case("contiguous", ["-p row -w r02 -c8 --mem=1G"], "-p row -N2 --ntasks-per-node=8 --mem=1G --contiguous"),
     Case("nodes", ["-p wide -c8 --mem=1G"], "-p wide -N2 --ntasks-per-node=8 --mem=1G"),
     Case(
         "switches",
