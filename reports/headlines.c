@@ -108,10 +108,30 @@ static char *audit_warning(const struct history *history)
                      : NULL;
 }
 
+static bool is_described(const struct history *history, int partition)
+{
+    ARRAY_FOREACH (const struct site, site, history->sites)
+        if (site->partitions[partition].config)
+            return true;
+    return false;
+}
+
+/* A job that waits in several partitions has a bid only in those that are described, if any is. */
+static char *partition_warning(const struct history *history)
+{
+    ARRAY_FOREACH (const struct bid, bid, history->bids)
+        if (!is_described(history, bid->partition))
+            return g_strdup_printf("Jobs waited in a partition that is not described, '%s', so "
+                                   "nothing is claimed about their fit.",
+                                   history_partition_name(history, bid->partition));
+    return NULL;
+}
+
 GPtrArray *headline_warnings(const struct review *review)
 {
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
     char *of_audit = audit_warning(review->history);
+    char *of_partition = review->recap->knows_idle ? partition_warning(review->history) : NULL;
     if (review->recap->stale)
         g_ptr_array_add(warnings, g_strdup("The records stop well before the end that was asked "
                                            "for: is this an old dump, or a stale replica?"));
@@ -122,6 +142,8 @@ GPtrArray *headline_warnings(const struct review *review)
         g_ptr_array_add(warnings,
                         g_strdup("The nodes are not described, so nothing is claimed about fit or "
                                  "idle capacity. Give --slurm-conf or --scontrol."));
+    if (of_partition)
+        g_ptr_array_add(warnings, of_partition);
     if (of_audit)
         g_ptr_array_add(warnings, of_audit);
     return warnings;

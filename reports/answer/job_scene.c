@@ -1,4 +1,5 @@
 /* The funnel, the blocker, and what only looked guilty. */
+#include "audit/infer/phases.h"
 #include "audit/infer/reservations.h"
 #include "reports/answer/job_story.h"
 
@@ -335,6 +336,8 @@ static const char *doubt(const struct telling *telling)
 {
     const struct attempt *attempt = telling->attempt;
     const struct verdict *verdict = &attempt->scene.verdict;
+    const struct history *history = telling->voice->history;
+    const struct site *site = history_site_at(history, attempt->scene.time);
     if (attempt->scene.rival.known)
         return SAY(telling->voice, "Slurm does not store its plan. %s",
                    queue_order(telling, &attempt->scene.rival));
@@ -346,6 +349,13 @@ static const char *doubt(const struct telling *telling)
                    : "Slurm does not store what its scheduler did, or when.";
     if (attempt->advice_withheld)
         return "Too many real starts in this partition contradict its description.";
+    if (attempt->scene.time < site->sure.start || attempt->scene.time >= site->sure.end)
+        return "The records do not show which nodes were in service then.";
+    if (telling->cohort->throttle_unknown)
+        return "The array seems to have had a throttle that the records lack.";
+    if (telling->cohort->sighted &&
+        phase_at(history, telling->cohort, attempt->scene.time).estimated)
+        return "Snapshots date a hold, a release or an edit only to between two of them.";
     if (telling->cohort->edited_by)
         return "The job was edited, and Slurm does not store when.";
     if (verdict->ruling.cause == CAUSE_RESERVATION)

@@ -6,6 +6,7 @@ import gzip
 import pytest
 
 from harness import ALL_RECORDINGS, RECORDINGS, contents, error_of, run_swhy
+from recording import Recording
 
 
 def saved(name):
@@ -49,3 +50,11 @@ def test_gzip_and_standard_input_read_alike(tmp_path):
     (tmp_path / "jobs.gz").write_bytes(packed[:-200])
     assert "cut or damaged" in error_of("export", "--sacct", tmp_path / "jobs.gz", "--out", tmp_path / "a")
     assert contents(tmp_path / "a") == before
+
+
+def test_a_partition_that_is_not_described_is_named(swhy, tmp_path):
+    recording = Recording(RECORDINGS / "group-memory-limit")
+    jobs = tmp_path / "sacct.txt"
+    jobs.write_text((recording.folder / "exports/sacct.txt").read_text().replace("|compute|", "|COMPUTE|"))
+    done = swhy("report", "--sacct", jobs, *recording.scope, "--out", tmp_path / "report")
+    assert "a partition that is not described, 'COMPUTE'" in done.stdout
