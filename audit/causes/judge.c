@@ -126,7 +126,7 @@ static int try_requests(struct replay *replay, struct waiter *waiter, struct tri
     if (!waiter->entries[waiter->entry_count - 1].bid.as_submitted ||
         !trial_within(trial, (struct period){0, cohort->edited_by}))
         return step;
-    struct trial submitted = {0};
+    struct trial submitted = {.replay = replay};
     bool unedited = trial_within(trial, (struct period){0, cohort->edited_after});
     int submitted_step = try_partitions(replay, waiter, true, &submitted);
     int64_t until = MIN(trial->until, submitted.until);
@@ -155,7 +155,7 @@ static int try_components(struct replay *replay, const struct waiter *waiter, st
          number != NONE && (uint32_t)number != waiter->number;
          number = history_cohort(replay->history, (uint32_t)number)->next_component) {
         struct waiter *other = replay_waiter(replay, (uint32_t)number);
-        struct trial theirs = {.until = NEVER};
+        struct trial theirs = {.replay = replay, .until = NEVER};
         int step = other ? try_requests(replay, other, &theirs) : COULD_START;
         trial->until = MIN(trial->until, theirs.until);
         if (step != COULD_START) {
@@ -170,7 +170,7 @@ static int try_components(struct replay *replay, const struct waiter *waiter, st
 struct trial judge_waiter(struct replay *replay, struct waiter *waiter, int64_t *could_start_since)
 {
     const struct cohort *cohort = waiter->cohort;
-    struct trial trial = {0};
+    struct trial trial = {.replay = replay};
     for (int i = 0; i < waiter->entry_count; i++) {
         stop_listening(&waiter->entries[i].anywhere);
         stop_listening(&waiter->entries[i].unreserved);

@@ -15,6 +15,6 @@ void bid_maker_init(struct bid_maker *maker, struct history *history);
 void bid_maker_clear(struct bid_maker *maker);
 
 /* Sets the cohort's bids from one of its jobs. Those of the row come first. */
-void bid_maker_fill(struct bid_maker *maker, uint32_t job, struct cohort *cohort);
+void bid_maker_fill(struct bid_maker *maker, uint32_t number, struct cohort *cohort);
 
 #endif

@@ -54,7 +54,7 @@ void pace_build(struct history *history)
                                                                 : (struct pace){0});
         before = report;
     }
-    if (history->paces->len)
+    if (before && history->paces->len)
         add_pace(history, before->time, (struct pace){0});
 }
 

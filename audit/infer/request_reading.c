@@ -28,7 +28,7 @@ static int32_t bounded(int64_t count)
 
 static int32_t divide_up(int64_t a, int64_t b)
 {
-    return bounded((a + b - 1) / b);
+    return bounded((a + b - 1) / MAX(b, 1));
 }
 
 static struct reading start_reading(struct history *history, const struct job_record *job)
