@@ -44,10 +44,6 @@ class Store:
         output = subprocess.check_output(self.psql(user), input=script, env=env, encoding="utf-8")
         return list(csv.reader(io.StringIO(output)))
 
-    def create(self, database: str) -> Store:
-        self.sql(f"CREATE DATABASE {database}")
-        return Store(self.folder, database)
-
 
 @contextmanager
 def postgres(*settings: str, preexec_fn: Any = None) -> Iterator[Store]:

@@ -230,12 +230,12 @@ static void add_actions(const struct sheet *sheet)
             continue;
         if (count == 1) {
             html_element(page, "h3", "Actions that came up in more than one %s", sheet->unit);
-            table_begin(page, "Action|#Periods|First|Last|#Idle CPU-h|#Idle GPU-h|"
+            table_begin(page, "Action|Next step|#Periods|First|Last|#Idle CPU-h|#Idle GPU-h|"
                               "#Job-h waited");
         }
-        g_autofree char *what = trend_action_text(action);
         table_row(page);
-        table_text(page, "%s%s", what, action->expected ? " (expected)" : "");
+        table_text(page, "%s%s", action->key, action->expected ? " (expected)" : "");
+        table_text(page, "%s", action->step);
         table_count(page, (uint64_t)action->periods);
         table_code(page, "%s", action->first->label.text);
         table_code(page, "%s", action->last->label.text);

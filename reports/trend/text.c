@@ -27,11 +27,6 @@ char *trend_extent_text(const struct trend *trend, const struct trend_cluster *c
     return g_string_free(text, FALSE);
 }
 
-char *trend_action_text(const struct trend_action *action)
-{
-    return g_strconcat(action->key, *action->step ? ", so: " : "", action->step, NULL);
-}
-
 static void print_line(FILE *stream, GString *line)
 {
     terminal_print_line(stream, "%s", g_strchomp(line->str));
@@ -101,6 +96,28 @@ static void print_table(FILE *stream, const struct trend_cluster *cluster, const
     }
 }
 
+static char *action_text(const struct trend_action *action)
+{
+    const struct {
+        int amount;
+        const char *unit;
+    } costs[] = {{RESOURCE_CPU, "CPU-h idle"},
+                 {RESOURCE_GPU, "GPU-h idle"},
+                 {ACTION_SECONDS, "job-h waited"}};
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s. ", action->key);
+    for (size_t i = 0; i < G_N_ELEMENTS(costs); i++)
+        if (action->amounts[costs[i].amount])
+            g_string_append_printf(
+                text, "%s %s, ",
+                figure_rounded((double)action->amounts[costs[i].amount] / HOUR).text,
+                costs[i].unit);
+    g_string_append_printf(text, "last in %s", action->last->label.text);
+    if (*action->step)
+        g_string_append_printf(text, ". Next: %s", action->step);
+    return g_string_free(text, FALSE);
+}
+
 static void append_actions(GString *out, const struct trend *trend,
                            const struct trend_cluster *cluster)
 {
@@ -108,12 +125,7 @@ static void append_actions(GString *out, const struct trend *trend,
     ARRAY_FOREACH (const struct trend_action, action, cluster->actions) {
         if (action->periods < 2 || action->expected || ++count > MOST_ACTIONS)
             continue;
-        g_autofree char *what = trend_action_text(action);
-        g_autofree char *text =
-            g_strdup_printf("%s (%s CPU-h idle, %s job-h waited; last in %s)", what,
-                            figure_rounded((double)action->amounts[RESOURCE_CPU] / HOUR).text,
-                            figure_rounded((double)action->amounts[ACTION_SECONDS] / HOUR).text,
-                            action->last->label.text);
+        g_autofree char *text = action_text(action);
         g_string_append(out, count == 1 ? "\nRecurring actions\n" : "");
         terminal_wrap(out,
                       figure_of((uint64_t)action->periods, calendar_unit_name(trend->unit)).text,

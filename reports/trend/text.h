@@ -14,7 +14,5 @@ void trend_text_print(FILE *stream, const struct trend *trend);
 char *trend_scarce_text(const struct trend_period *period);
 /* "13 weeks, 2026-W40 to 2026-W52; 2 with no report" */
 char *trend_extent_text(const struct trend *trend, const struct trend_cluster *cluster);
-/* "limit genomics: raise GrpTRES mem": with no numbers, which are those of one report. */
-char *trend_action_text(const struct trend_action *action);
 
 #endif

@@ -57,14 +57,14 @@ def week(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def new_store():
+def store_server():
     """One PostgreSQL for the whole run, on a unix socket in a temporary folder."""
-    numbers = itertools.count()
     with postgres() as running:
-        yield lambda: running.create(f"store{next(numbers)}")
+        yield running
 
 
 @pytest.fixture
-def store(new_store):
-    """An empty PostgreSQL database: store.conninfo, store.sql()."""
-    return new_store()
+def store(store_server):
+    """Its database, with no store in it yet: store.conninfo, store.sql()."""
+    store_server.sql("SET client_min_messages = error; DROP SCHEMA IF EXISTS swhy CASCADE")
+    return store_server

@@ -87,7 +87,7 @@ def start_blocked(store, commands):
     runs = [
         subprocess.Popen([SWHY, *map(str, words)], env=environment(), stdout=subprocess.DEVNULL) for words in commands
     ]
-    waiting = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'advisory' AND datname = current_database()"
+    waiting = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'advisory'"
     while store.sql(waiting) != [[str(len(runs))]]:
         assert all(run.poll() is None for run in runs)
         time.sleep(0.05)
@@ -250,9 +250,11 @@ def test_a_full_store_keeps_what_it_had(week, tmp_path):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
 
-    with postgres(preexec_fn=limit_files) as full:
+    with postgres("autovacuum=off", preexec_fn=limit_files) as full:
         run_swhy(*week.report("02", "02T06:00", tmp_path / "small"), "--store", full.conninfo)
-        message = error_of(*week.report("02", "09", tmp_path / "large"), "--store", full.conninfo, status=4)
+        with pytest.raises(subprocess.CalledProcessError):  # its dead rows fill the table's file
+            full.sql("INSERT INTO swhy.capacity_hour SELECT h.* FROM swhy.capacity_hour h, generate_series(1, 1000)")
+        message = error_of(*week.report("02", "03", tmp_path / "large"), "--store", full.conninfo, status=4)
         assert "could not extend file" in message
         assert stored(full) == written(tmp_path / "small")
     assert_files_written(tmp_path / "large")

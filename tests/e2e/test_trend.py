@@ -72,8 +72,9 @@ def test_one_report_gives_its_own_figures(swhy, whole, tmp_path):
     for name, keys in (("waiting", ["partition", "cause"]), ("capacity", ["node_group", "resource", "class"])):
         assert sums(tmp_path / f"{name}.csv", *keys) == sums(whole / f"{name}.csv", *keys)
     idle = sums(tmp_path / "actions.csv", "key", amount="idle_cpu_seconds")
-    assert recap["actions"]
-    assert all(idle[action["key"],] == action["idle"].get("cpu", 0) for action in recap["actions"])
+    listed = {(action["key"],): action["idle"].get("cpu", 0) for action in recap["actions"]}
+    # A report lists only the impossible jobs that are left at its end, and a trend counts them all.
+    assert dict(idle) | {("never_starts",): 0} == listed
 
 
 @pytest.mark.parametrize("unit", ["day", "week"])
