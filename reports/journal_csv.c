@@ -8,10 +8,12 @@ enum { START, END, BOOK, KEYS, AMOUNTS = KEYS + MOST_KEYS, COLUMNS };
 static const char *const columns[COLUMNS + 1] = {"start", "end",  "book",   "key1",
                                                  "key2",  "key3", "amounts"};
 
-bool journal_csv_write(const struct journal *journal, const char *folder, const char *name,
+static const char *const files[GRAINS] = {"trend-totals.csv", "trend-days.csv", "trend-hours.csv"};
+
+bool journal_csv_write(const struct journal *journal, const char *folder, enum grain grain,
                        GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *path = g_build_filename(folder, files[grain], NULL);
     g_autofree char *header = g_strjoinv(",", (char **)columns);
     g_autoptr(GString) amounts = g_string_new(NULL);
     struct csv_writer *writer = csv_writer_open(path, error);
@@ -73,10 +75,10 @@ static bool read_row(const struct csv_cell *cells, void *context, GError **error
     return true;
 }
 
-bool journal_csv_read(const char *folder, const char *name, journal_visitor *visit, void *context,
+bool journal_csv_read(const char *folder, enum grain grain, journal_visitor *visit, void *context,
                       GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *path = g_build_filename(folder, files[grain], NULL);
     return csv_reader_read(path, columns, COLUMNS, read_row,
                            &(struct reading){.visit = visit, .context = context}, error);
 }

@@ -339,6 +339,12 @@ struct recap *recap_json_parse(const char *json, const char *name, GError **erro
     return read_parsed(json_loads(json, JSON_REJECT_DUPLICATES, &fault), &fault, name, error);
 }
 
+/* json_loadf() locks the file for each byte, which would be a third of a long trend's time. */
+static size_t read_bytes(void *bytes, size_t size, void *file)
+{
+    return fread(bytes, 1, size, file);
+}
+
 struct recap *recap_json_read(const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, RECAP_FILE, NULL);
@@ -348,7 +354,7 @@ struct recap *recap_json_read(const char *folder, GError **error)
         return NULL;
     }
     json_error_t fault;
-    json_t *root = json_loadf(file, JSON_REJECT_DUPLICATES, &fault);
+    json_t *root = json_load_callback(read_bytes, file, JSON_REJECT_DUPLICATES, &fault);
     fclose(file);
     return read_parsed(root, &fault, path, error);
 }

@@ -7,8 +7,8 @@
 
 /* Brings the schema up to date, and replaces the window's hours in one transaction. Refuses a
  * report that cannot stand for its cluster, and one that would replace part of a stored hour. */
-bool store_write(const char *conninfo, const struct recap *recap, const struct journal *hours,
-                 const struct journal *totals, GError **error);
+bool store_write(const char *conninfo, const struct recap *recap,
+                 struct journal *const journals[GRAINS], GError **error);
 
 /* Fills and finishes an empty trend, from one snapshot. Needs only SELECT. */
 bool store_read(const char *conninfo, struct trend *trend, GError **error);

@@ -30,20 +30,24 @@ bool archive_check_options(const struct settings *settings, GError **error)
 void archive_init(struct archive *archive, const struct review *review)
 {
     archive->recap = review->recap;
-    archive->hours = journal_hours(review);
-    archive->totals = journal_totals(archive->hours, review->recap->window);
+    archive->journals[GRAIN_HOURS] = journal_hours(review);
+    for (enum grain grain = GRAIN_HOURS; grain-- > 0;)
+        archive->journals[grain] =
+            journal_coarsen(archive->journals[grain + 1], review->recap->window, grain);
 }
 
 void archive_clear(struct archive *archive)
 {
-    journal_destroy(archive->hours);
-    journal_destroy(archive->totals);
+    for (enum grain grain = 0; grain < GRAINS; grain++)
+        journal_destroy(archive->journals[grain]);
 }
 
 bool archive_write(const struct archive *archive, const char *folder, GError **error)
 {
-    return journal_csv_write(archive->hours, folder, JOURNAL_HOURS_FILE, error) &&
-           journal_csv_write(archive->totals, folder, JOURNAL_TOTALS_FILE, error);
+    for (enum grain grain = 0; grain < GRAINS; grain++)
+        if (!journal_csv_write(archive->journals[grain], folder, grain, error))
+            return false;
+    return true;
 }
 
 static bool holds_report(const char *folder)
@@ -108,8 +112,8 @@ bool archive_store(const struct archive *archive, const struct settings *setting
         return true;
     }
     progress_begin("store", 0);
-    bool ok = store_write(conninfo, archive->recap, archive->hours, archive->totals, &error);
-    progress_end(archive->hours->postings->len);
+    bool ok = store_write(conninfo, archive->recap, archive->journals, &error);
+    progress_end(archive->journals[GRAIN_HOURS]->postings->len);
     if (!ok)
         progress_message("the report was written, but not stored: %s", error->message);
     return ok;

@@ -9,7 +9,7 @@
 
 struct archive {
     const struct recap *recap;
-    struct journal *hours, *totals;
+    struct journal *journals[GRAINS];
 };
 
 /* Refuses --store beside a filter or --anonymize, before any work is done. */

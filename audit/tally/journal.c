@@ -110,15 +110,21 @@ void journal_sort(struct journal *journal)
     g_array_sort(journal->postings, by_time_and_keys);
 }
 
-struct journal *journal_totals(const struct journal *hours, struct period window)
+static int64_t next_cut(enum grain grain, int64_t time)
+{
+    return grain == GRAIN_DAYS
+               ? calendar_period(UNIT_DAY, time).end
+               : MIN(calendar_period(UNIT_WEEK, time).end, calendar_period(UNIT_MONTH, time).end);
+}
+
+struct journal *journal_coarsen(const struct journal *finer, struct period window, enum grain grain)
 {
     struct journal *totals = journal_create();
     struct period piece = {window.start, window.start};
-    ARRAY_FOREACH (const struct posting, posting, hours->postings) {
+    ARRAY_FOREACH (const struct posting, posting, finer->postings) {
         while (posting->period.start >= piece.end && piece.end < window.end) {
-            int64_t week_end = calendar_period(UNIT_WEEK, piece.end).end;
-            int64_t month_end = calendar_period(UNIT_MONTH, piece.end).end;
-            piece = (struct period){piece.end, MIN(window.end, MIN(week_end, month_end))};
+            int64_t cut = next_cut(grain, piece.end);
+            piece = (struct period){piece.end, MIN(window.end, cut)};
         }
         journal_sum(totals, posting, piece, piece.end);
     }

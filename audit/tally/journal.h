@@ -8,6 +8,10 @@
 
 enum book { BOOK_WAITING, BOOK_CAPACITY, BOOK_WAITS, BOOK_SHORTAGE, BOOK_ACTIONS, BOOKS };
 
+/* How finely a report's journal is cut: wherever a week or a month begins, into days, or into
+ * hours. A trend reads the coarsest that will do. */
+enum grain { GRAIN_TOTALS, GRAIN_DAYS, GRAIN_HOURS, GRAINS };
+
 enum { MOST_KEYS = 3, MOST_AMOUNTS = HISTOGRAM_BINS };
 
 /* Low enough that a ledger's classes can be summed. Sums stop here. */
@@ -52,9 +56,9 @@ void journal_sum(struct journal *journal, const struct posting *posting, struct 
 /* By time, book and keys. Nothing can be summed afterwards. */
 void journal_sort(struct journal *journal);
 
-/* The sums of `hours`, a sorted journal of `window`, cut wherever a week or a month begins. They
- * spare a trend the reading of every hour. */
-struct journal *journal_totals(const struct journal *hours, struct period window);
+/* The sums of `finer`, a sorted journal of `window`. */
+struct journal *journal_coarsen(const struct journal *finer, struct period window,
+                                enum grain grain);
 
 /* Sets the book by its name, and the amounts, for which there must be room, from numbers with a
  * space between them. */

@@ -8,7 +8,7 @@ static void destroy_report(void *data)
     recap_destroy(report->recap);
     g_free(report->origin);
     g_array_unref(report->spans);
-    g_array_unref(report->pieces);
+    g_array_unref(report->posted);
     g_array_unref(report->unread);
     g_free(report);
 }
@@ -84,7 +84,7 @@ struct trend_report *trend_add_report(struct trend *trend, struct recap *recap, 
     *report = (struct trend_report){.recap = recap,
                                     .origin = g_strdup(origin),
                                     .spans = ARRAY_NEW(struct period),
-                                    .pieces = ARRAY_NEW(struct period),
+                                    .posted = ARRAY_NEW(struct period),
                                     .unread = ARRAY_NEW(struct period)};
     g_ptr_array_add(trend->reports, report);
     return report;
@@ -234,7 +234,6 @@ static void cut_into_pieces(struct trend_report *report)
             period->covered += piece.end - piece.start;
             period->sized += report->recap->knows_idle ? piece.end - piece.start : 0;
             period->last_seen = MAX(period->last_seen, piece.end);
-            g_array_append_val(report->pieces, piece);
             g_array_append_val(report->unread, piece);
             time = piece.end;
         }
@@ -272,27 +271,33 @@ static bool lies_within(const GArray *spans, struct period part)
     return false;
 }
 
-static void post(struct trend_report *report, const struct posting *posting)
+/* In a zone that is half an hour off the report's, an hour belongs to the period of its start. */
+static bool is_wanted(const struct trend_report *report, enum grain grain, struct period period)
 {
+    if (grain != GRAIN_HOURS)
+        return lies_within(report->unread, period);
+    return lies_within(report->unread, (struct period){period.start, period.start + 1}) &&
+           lies_within(report->spans, period);
+}
+
+void trend_post(struct trend_report *report, enum grain grain, const struct posting *posting)
+{
+    if (!is_wanted(report, grain, posting->period))
+        return;
     const struct trend_period *period = trend_period_at(report->cluster, posting->period.start);
+    GArray *posted = report->posted;
+    if (!posted->len ||
+        g_array_index(posted, struct period, posted->len - 1).start != posting->period.start)
+        g_array_append_vals(posted, &posting->period, 1);
     if (posting->book != BOOK_CAPACITY || report->recap->knows_idle)
         journal_sum(report->cluster->sums, posting, period->period, period->last_seen);
 }
 
-void trend_post_total(struct trend_report *report, const struct posting *posting)
+void trend_end_journal(struct trend_report *report)
 {
-    if (!lies_within(report->pieces, posting->period))
-        return;
-    take_out(report->unread, posting->period);
-    post(report, posting);
-}
-
-/* In a zone that is half an hour off the report's, an hour belongs to the period of its start. */
-void trend_post_hours(struct trend_report *report, const struct posting *posting)
-{
-    struct period first_second = {posting->period.start, posting->period.start + 1};
-    if (lies_within(report->unread, first_second) && lies_within(report->spans, posting->period))
-        post(report, posting);
+    ARRAY_FOREACH (const struct period, period, report->posted)
+        take_out(report->unread, *period);
+    g_array_set_size(report->posted, 0);
 }
 
 double trend_coverage(const struct trend_period *period)

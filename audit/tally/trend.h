@@ -1,7 +1,7 @@
 /* Periods side by side, from any number of reports.
  *
  * A reader adds the reports and says which spans each speaks for, lays out the periods, posts each
- * report's totals and then the hours that those left unread, and finishes. */
+ * report's journals from the coarsest on for as long as any of it is unread, and finishes. */
 #ifndef SWHY_TREND_H
 #define SWHY_TREND_H
 
@@ -62,8 +62,8 @@ struct trend_report {
 
     /* Once laid out: */
     struct trend_cluster *cluster;
-    GArray *pieces; /* struct period: the spans, cut at the ends of periods */
-    GArray *unread; /* struct period: what no total has accounted for */
+    GArray *unread; /* struct period: the spans, cut at the ends of periods, less what was read */
+    GArray *posted; /* private: struct period, of the present journal */
 };
 
 struct trend {
@@ -90,9 +90,10 @@ void trend_share_out(struct trend *trend);
 
 bool trend_lay_out(struct trend *trend, GError **error);
 
-/* These pass over what the report does not speak for. */
-void trend_post_total(struct trend_report *report, const struct posting *posting);
-void trend_post_hours(struct trend_report *report, const struct posting *posting);
+/* Passes over what the report does not speak for, or a coarser journal has told. */
+void trend_post(struct trend_report *report, enum grain grain, const struct posting *posting);
+/* After each journal's postings. */
+void trend_end_journal(struct trend_report *report);
 
 void trend_finish(struct trend *trend);
 

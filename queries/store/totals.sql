@@ -2,4 +2,4 @@
 SELECT date_part('epoch', start)::bigint, date_part('epoch', "end")::bigint,
        book, key1, key2, key3, amounts
 FROM swhy.total
-WHERE report = $1
+WHERE report = $1 AND daily = $2

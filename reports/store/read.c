@@ -32,8 +32,8 @@ static bool read_spans(PGconn *link, GHashTable *by_id, GError **error)
 }
 
 /* Takes over `result`, which is NULL if its query failed. */
-static bool post_rows(PGresult *result, struct trend_report *report,
-                      void (*post)(struct trend_report *, const struct posting *), GError **error)
+static bool post_rows(PGresult *result, struct trend_report *report, enum grain grain,
+                      GError **error)
 {
     g_autoptr(PGresult) rows = result;
     int64_t amounts[MOST_AMOUNTS];
@@ -44,22 +44,25 @@ static bool post_rows(PGresult *result, struct trend_report *report,
             posting.keys[key] = PQgetvalue(rows, row, 3 + key);
         if (!posting_parse(&posting, PQgetvalue(rows, row, 2), PQgetvalue(rows, row, 6), error))
             return false;
-        post(report, &posting);
+        trend_post(report, grain, &posting);
     }
     return rows != NULL;
 }
 
 static bool read_postings(PGconn *link, struct trend_report *report, GError **error)
 {
-    if (report->pieces->len &&
-        !post_rows(link_query(link, "totals", LINK_VALUES(report->origin), error), report,
-                   trend_post_total, error))
-        return false;
+    for (enum grain grain = 0; grain < GRAIN_HOURS && report->unread->len; grain++) {
+        const char *daily = grain == GRAIN_DAYS ? "yes" : "no";
+        if (!post_rows(link_query(link, "totals", LINK_VALUES(report->origin, daily), error),
+                       report, grain, error))
+            return false;
+        trend_end_journal(report);
+    }
     ARRAY_FOREACH (const struct period, piece, report->unread) {
         struct figure start = link_value(piece->start), end = link_value(piece->end);
         if (!post_rows(
                 link_query(link, "hours", LINK_VALUES(report->origin, start.text, end.text), error),
-                report, trend_post_hours, error))
+                report, GRAIN_HOURS, error))
             return false;
     }
     return true;

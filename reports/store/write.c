@@ -11,7 +11,8 @@ struct copying {
     const char *report; /* its id */
     int64_t first_hour;
     const struct journal *journal;
-    enum book book; /* BOOKS for totals, which share one table */
+    enum grain grain;
+    enum book book; /* of hours; coarser journals share one table */
     guint next;
     struct period dated; /* that of the last row */
     struct figure start, end;
@@ -32,7 +33,8 @@ static void date_rows(struct copying *copying, struct period period)
 {
     if (period.start == copying->dated.start && period.end == copying->dated.end)
         return;
-    int64_t into_hour = copying->book == BOOKS ? 0 : (period.start - copying->first_hour) % HOUR;
+    int64_t into_hour =
+        copying->grain != GRAIN_HOURS ? 0 : (period.start - copying->first_hour) % HOUR;
     copying->dated = period;
     copying->start = figure_time(period.start - into_hour, "%FT%T%:z");
     copying->end = figure_time(period.end, "%FT%T%:z");
@@ -42,6 +44,7 @@ static void append_total(GString *rows, const struct copying *copying,
                          const struct posting *posting)
 {
     append_text(rows, copying->end.text);
+    append_text(rows, copying->grain == GRAIN_DAYS ? "yes" : "no");
     append_text(rows, book_forms[posting->book].name);
     for (int key = 0; key < MOST_KEYS; key++)
         append_text(rows, posting->keys[key]);
@@ -67,12 +70,12 @@ static void fill_rows(GString *rows, void *context)
     const GArray *postings = copying->journal->postings;
     while (copying->next < postings->len && rows->len < COPY_CHUNK) {
         const struct posting *posting = &g_array_index(postings, struct posting, copying->next++);
-        if (copying->book != BOOKS && copying->book != posting->book)
+        if (copying->grain == GRAIN_HOURS && copying->book != posting->book)
             continue;
         date_rows(copying, posting->period);
         append_text(rows, copying->report);
         append_text(rows, copying->start.text);
-        if (copying->book == BOOKS)
+        if (copying->grain != GRAIN_HOURS)
             append_total(rows, copying, posting);
         else
             append_hour(rows, posting);
@@ -81,17 +84,22 @@ static void fill_rows(GString *rows, void *context)
 }
 
 static bool copy_all(PGconn *link, const char *report, int64_t first_hour,
-                     const struct journal *hours, const struct journal *totals, GError **error)
+                     struct journal *const journals[GRAINS], GError **error)
 {
     for (enum book book = 0; book < BOOKS; book++) {
         g_autofree char *table = g_strdup_printf("swhy.%s_hour (report,start,%s)",
                                                  book_forms[book].name, book_forms[book].columns);
-        struct copying copying = {report, first_hour, hours, .book = book};
+        struct copying copying = {report, first_hour, journals[GRAIN_HOURS], GRAIN_HOURS,
+                                  .book = book};
         if (!link_copy(link, table, fill_rows, &copying, error))
             return false;
     }
-    return link_copy(link, "swhy.total", fill_rows,
-                     &(struct copying){report, first_hour, totals, .book = BOOKS}, error);
+    for (enum grain grain = 0; grain < GRAIN_HOURS; grain++) {
+        struct copying copying = {report, first_hour, journals[grain], .grain = grain};
+        if (!link_copy(link, "swhy.total", fill_rows, &copying, error))
+            return false;
+    }
+    return true;
 }
 
 static bool check_whole_hours(PGconn *link, const char *report, GError **error)
@@ -106,8 +114,8 @@ static bool check_whole_hours(PGconn *link, const char *report, GError **error)
                      figure_time(link_integer(cut, 0, 1), "%FT%T").text);
 }
 
-static bool store_report(PGconn *link, const struct recap *recap, const struct journal *hours,
-                         const struct journal *totals, GError **error)
+static bool store_report(PGconn *link, const struct recap *recap,
+                         struct journal *const journals[GRAINS], GError **error)
 {
     int64_t first_hour = calendar_hour(recap->window.start);
     g_autoptr(GString) json = recap_json_format(recap);
@@ -118,20 +126,20 @@ static bool store_report(PGconn *link, const struct recap *recap, const struct j
                                                        times[2].text, SWHY_VERSION, json->str),
                                            error);
     const char *id = added ? PQgetvalue(added, 0, 0) : NULL;
-    return id && copy_all(link, id, first_hour, hours, totals, error) &&
+    return id && copy_all(link, id, first_hour, journals, error) &&
            link_run(link, "lock_cluster", LINK_VALUES(id), error) &&
            check_whole_hours(link, id, error) &&
            link_run(link, "replace", LINK_VALUES(id), error) &&
            link_run(link, "forget", LINK_VALUES(id), error);
 }
 
-bool store_write(const char *conninfo, const struct recap *recap, const struct journal *hours,
-                 const struct journal *totals, GError **error)
+bool store_write(const char *conninfo, const struct recap *recap,
+                 struct journal *const journals[GRAINS], GError **error)
 {
     if (trend_objection(recap))
         return set_error(error, "%s", trend_objection(recap));
     g_autoptr(PGconn) link = link_open(conninfo, error);
     return link && schema_migrate(link, error) && link_run(link, "begin", NULL, error) &&
            link_run(link, "share_schema", NULL, error) && schema_check(link, error) &&
-           store_report(link, recap, hours, totals, error) && link_script(link, "COMMIT", error);
+           store_report(link, recap, journals, error) && link_script(link, "COMMIT", error);
 }

@@ -97,22 +97,25 @@ static bool add_reports(const GPtrArray *folders, int threads, struct trend *tre
     return ok;
 }
 
-static void post_total(const struct posting *posting, void *report)
+struct reading {
+    struct trend_report *report;
+    enum grain grain;
+};
+
+static void post(const struct posting *posting, void *context)
 {
-    trend_post_total(report, posting);
+    const struct reading *reading = context;
+    trend_post(reading->report, reading->grain, posting);
 }
 
-static void post_hour(const struct posting *posting, void *report)
+static bool read_journals(struct trend_report *report, GError **error)
 {
-    trend_post_hours(report, posting);
-}
-
-static bool read_journal(struct trend_report *report, GError **error)
-{
-    return (!report->unread->len ||
-            journal_csv_read(report->origin, JOURNAL_TOTALS_FILE, post_total, report, error)) &&
-           (!report->unread->len ||
-            journal_csv_read(report->origin, JOURNAL_HOURS_FILE, post_hour, report, error));
+    for (enum grain grain = 0; grain < GRAINS && report->unread->len; grain++) {
+        if (!journal_csv_read(report->origin, grain, post, &(struct reading){report, grain}, error))
+            return false;
+        trend_end_journal(report);
+    }
+    return true;
 }
 
 bool trend_folders_read(const GPtrArray *folders, int threads, struct trend *trend,
@@ -123,7 +126,7 @@ bool trend_folders_read(const GPtrArray *folders, int threads, struct trend *tre
     trend_share_out(trend);
     bool ok = trend_lay_out(trend, error);
     for (guint i = 0; ok && i < trend->reports->len; i++)
-        ok = read_journal(trend->reports->pdata[i], error);
+        ok = read_journals(trend->reports->pdata[i], error);
     if (ok)
         trend_finish(trend);
     return ok;

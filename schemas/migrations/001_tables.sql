@@ -84,11 +84,12 @@ CREATE TABLE swhy.total (
     report bigint NOT NULL,
     start timestamptz NOT NULL,
     "end" timestamptz NOT NULL,
+    daily boolean NOT NULL,
     book text NOT NULL,
     key1 text NOT NULL,
     key2 text NOT NULL,
     key3 text NOT NULL,
     amounts text NOT NULL
 );
-CREATE INDEX ON swhy.total (report, start);
-COMMENT ON TABLE swhy.total IS 'Sums of the hours, cut at weeks and months, that speed swhy trend';
+CREATE INDEX ON swhy.total (report, daily);
+COMMENT ON TABLE swhy.total IS 'Sums by day, or cut at weeks and months, that speed swhy trend';

@@ -11,9 +11,13 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, SWHY, contents, environment, error_of, run_swhy
+from harness import BUILD, ROOT, SWHY, contents, environment, error_of, run_swhy
 from postgres import postgres
 from recording import rows
+
+pytestmark = pytest.mark.skipif(
+    "SWHY_POSTGRESQL:BOOL=OFF" in (BUILD / "CMakeCache.txt").read_text(), reason="built without PostgreSQL"
+)
 
 LEDGERS = {
     "waiting": (["partition", "cause"], ["seconds", "cpu_seconds", "gpu_seconds"]),

@@ -45,7 +45,7 @@ def sums(path, *keys, amount="seconds"):
 def moved(folder, target, weeks):
     """A copy of a report, as if it were of another week."""
     shutil.copytree(folder, target)
-    for name in ("report.json", "trend-totals.csv", "trend-hours.csv"):
+    for name in ("report.json", "trend-totals.csv", "trend-days.csv", "trend-hours.csv"):
         text = re.sub(
             r"\d{4}-\d\d-\d\d(?=T)",
             lambda day: str(datetime.fromisoformat(day[0]).date() + timedelta(weeks=weeks)),
@@ -91,11 +91,17 @@ def test_slices_give_the_trend_of_one_run(swhy, whole, days, tmp_path, unit):
         ("shortage", ["node_group", "resource"], "cpu_seconds"),
         ("actions", ["key"], "idle_cpu_seconds"),
     ):
-        once, sliced = (sums(tmp_path / f"{run}/{name}.csv", "period", *keys, amount=amount) for run in ("whole", "days"))
+        once, sliced = (
+            sums(tmp_path / f"{run}/{name}.csv", "period", *keys, amount=amount) for run in ("whole", "days")
+        )
         assert all(abs(once[key] - sliced[key]) <= 0.005 * sum(once.values()) for key in once | sliced)
 
 
-def test_hours_and_totals_agree(whole):
+def test_hours_days_and_totals_agree(whole, tmp_path):
+    shutil.copytree(whole, tmp_path, dirs_exist_ok=True)
+    for coarse in (tmp_path / "trend-totals.csv", tmp_path / "trend-days.csv"):
+        coarse.write_text(coarse.read_text().splitlines()[0])
+        assert all(trend(tmp_path, "--by", unit) == trend(whole, "--by", unit) for unit in ("day", "week"))
     [by_week] = trend(whole)
     by_day = trend(whole, "--by", "day")
     for column in ("covered_seconds", "cpu_seconds", "wait_seconds", "started", "cancelled"):
@@ -149,7 +155,11 @@ def test_actions_recur_and_changes_between_reports_are_marked(swhy, whole, tmp_p
     text = swhy("trend", whole, tmp_path / "later", "--out", tmp_path / "trend").stdout
     assert re.search(r"^Recurring actions\n2 weeks ", text, re.MULTILINE) and "2026-W12   *" in text
     assert all(len(line) <= 100 for line in text.splitlines())
-    found = {row["kind"]: row["text"] for row in rows(tmp_path / "trend/changes.csv") if row["time"] == "2026-03-16T00:00:00+00:00"}
+    found = {
+        row["kind"]: row["text"]
+        for row in rows(tmp_path / "trend/changes.csv")
+        if row["time"] == "2026-03-16T00:00:00+00:00"
+    }
     assert found["hardware"] == "nodes from 212 to 222" and found["limit"].endswith(" to <b>12345")
     page = (tmp_path / "trend/trend.html").read_text()
     assert "&lt;b&gt;12345" in page and "<b>12345" not in page
@@ -191,7 +201,7 @@ def test_the_weekly_page_shows_the_last_thirteen_weeks(swhy, week, whole, tmp_pa
         moved(whole, tmp_path / name, weeks)
     (tmp_path / "2026-W09").mkdir()
     (tmp_path / "2026-W09/report.json").write_text("{")
-    swhy(*week.report("02", "09", tmp_path / "%G-W%V"))
+    swhy(*week.report("02", "03", tmp_path / "%G-W%V"))
     section = re.search(r'<section id="trend">.*?</section>', (tmp_path / "2026-W10/report.html").read_text(), re.S)[0]
     assert set(re.findall(r"<title>(\d+-W\d+)", section)) == {"2025-W50", "2025-W51", "2025-W52"} | {
         f"2026-W{number:02}" for number in range(1, 11)
