@@ -3,7 +3,9 @@
 #include "reports/headlines.h"
 #include "reports/terminal.h"
 
-enum { MOST_ACTIONS = 3, MOST_EXPECTED = 2, MOST_PARTITIONS = 3, MOST_NOTES = 2 };
+#include <string.h>
+
+enum { MOST_ACTIONS = 4, MOST_PARTITIONS = 3, MOST_NOTES = 2 };
 
 static void print_line(FILE *stream, const char *label, const char *text)
 {
@@ -92,9 +94,9 @@ static void print_actions(FILE *stream, const struct recap *recap)
 static void print_expected(FILE *stream, const struct recap *recap)
 {
     g_autoptr(GString) line = g_string_new(NULL);
-    int count = 0;
     ARRAY_FOREACH (const struct action, action, recap->actions)
-        if (action->expected && !action->minor && count++ < MOST_EXPECTED)
+        if (action->expected && !action->minor &&
+            (!line->len || line->len + strlen(action->problem) < TERMINAL_COLUMNS))
             g_string_append_printf(line, "%s%s", line->len ? "; " : "", action->problem);
     print_line(stream, "Expected", line->str);
 }

@@ -25,10 +25,10 @@ const struct action_words action_words[ACTION_KINDS] = {
     [ACTION_NEVER_STARTS] = {"never_starts", "{what}", LOOK,
                              "Write to their owners: the jobs must be changed or cancelled.",
                              false},
-    [ACTION_LIMIT] = {"limit", "behind {what}", LOOK,
-                      "Raise it, and first try the new value with swhy whatif. If it is meant to "
-                      "be so, mark it as intended in swhy.conf.",
-                      false},
+    [ACTION_LIMIT] =
+        {"limit", "behind {what}", LOOK,
+         "Raise it (swhy whatif can try a value first), or mark it as intended in swhy.conf.",
+         false},
     [ACTION_THROTTLE] = {"array_throttle", "behind the throttles of arrays", LOOK,
                          "The users chose this, with % in --array.", true},
     [ACTION_LICENSE] = {"license", "for want of licence {what}", LOOK,

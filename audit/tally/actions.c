@@ -148,16 +148,19 @@ static const char *fill(struct recap *recap, const char *text, const struct blan
 /* "430k CPU-h and 120 GPU-h idle ", or the waiting where nothing is known to have been idle. */
 static const char *amount_text(struct recap *recap, const struct action *action, const char *state)
 {
-    struct figure cpus = figure_rounded((double)action->idle[RESOURCE_CPU] / HOUR);
-    struct figure gpus = figure_rounded((double)action->idle[RESOURCE_GPU] / HOUR);
-    if (action->idle[RESOURCE_CPU] && action->idle[RESOURCE_GPU])
-        return recap_text(recap, "%s CPU-h and %s GPU-h %s ", cpus.text, gpus.text, state);
-    if (action->idle[RESOURCE_GPU])
-        return recap_text(recap, "%s GPU-h %s ", gpus.text, state);
-    if (action->idle[RESOURCE_CPU])
-        return recap_text(recap, "%s CPU-h %s ", cpus.text, state);
-    return recap_text(recap, "%s job-h waited ",
-                      figure_rounded((double)action->waited.seconds / HOUR).text);
+    const uint64_t *idle = action->idle;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (idle[RESOURCE_CPU])
+        g_string_printf(text, "%s CPU-h", figure_rounded((double)idle[RESOURCE_CPU] / HOUR).text);
+    if (idle[RESOURCE_GPU])
+        g_string_append_printf(text, "%s%s GPU-h", text->len ? " and " : "",
+                               figure_rounded((double)idle[RESOURCE_GPU] / HOUR).text);
+    else if (ranking_weight(recap, idle) > 2 * idle[RESOURCE_CPU])
+        g_string_append_printf(text, "%s%s GiB-h", text->len ? " and " : "",
+                               figure_rounded((double)idle[RESOURCE_MEM] / 1024 / HOUR).text);
+    return text->len ? recap_text(recap, "%s %s ", text->str, state)
+                     : recap_text(recap, "%s job-h waited ",
+                                  figure_rounded((double)action->waited.seconds / HOUR).text);
 }
 
 /* `action` holds the numbers, cause, blocker and example. Returns its key. */
@@ -292,18 +295,19 @@ static void add_limit(struct review *review, struct rulebook *rulebook,
             : recap_text(recap, "%s on %s %s", limit->str, owner->kind == OWNER_QOS ? "QOS" : kind,
                          action.blocker);
     use.key = add_action(review, ACTION_LIMIT, action, &blanks);
-    if (known && use.rule.gauge != NONE)
+    if (known && use.rule.gauge != NONE && (use.idle_cpu_seconds || !recap->knows_idle))
         g_array_append_val(review->limit_uses, use);
 }
 
-/* "maint on Dec 23" */
+/* "class on Dec 23", or for maintenance only the date. */
 static const char *reservation_text(struct review *review, const struct summary_row *row,
                                     const char *name)
 {
+    bool named = row->key.subject >> KIND_SHIFT != ACTION_MAINTENANCE;
     ARRAY_FOREACH (const struct reservation, reservation, review->history->reservations)
         if (reservation->record->name == row->key.ruling.blocker &&
             reservation->period.end > row->example_first)
-            return recap_text(review->recap, "\"%s\" on %s", name,
+            return recap_text(review->recap, "%s%son %s", named ? name : "", named ? " " : "",
                               figure_time(reservation->period.start, "%b %-d").text);
     return name;
 }

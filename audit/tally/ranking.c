@@ -13,13 +13,14 @@ static bool is_urgent(const struct action *action)
     return g_str_equal(action->cause, cause_name(CAUSE_IMPOSSIBLE_REQUEST));
 }
 
-static double cpus_per_gpu(const struct recap *recap)
+/* The CPUs that come with a MiB or a GPU, on the nodes that have any. */
+static double cpus_per(const struct recap *recap, enum resource resource)
 {
     double cpus = 0;
     ARRAY_FOREACH (const struct recap_group, group, recap->groups)
-        if (ledger_total(&group->capacity, RESOURCE_GPU))
+        if (ledger_total(&group->capacity, resource))
             cpus += (double)ledger_total(&group->capacity, RESOURCE_CPU);
-    return fraction_of(cpus, (double)ledger_total(&recap->capacity, RESOURCE_GPU));
+    return fraction_of(cpus, (double)ledger_total(&recap->capacity, resource));
 }
 
 static bool matters(const struct recap *recap, const struct action *action)
@@ -71,7 +72,10 @@ static void set_ages(struct recap *recap, const struct recap *previous)
 
 uint64_t ranking_weight(const struct recap *recap, const uint64_t idle[RESOURCES])
 {
-    return MAX(idle[RESOURCE_CPU], (uint64_t)((double)idle[RESOURCE_GPU] * cpus_per_gpu(recap)));
+    uint64_t weight = idle[RESOURCE_CPU];
+    for (int r = RESOURCE_MEM; r < RESOURCES; r++)
+        weight = MAX(weight, (uint64_t)((double)idle[r] * cpus_per(recap, r)));
+    return weight;
 }
 
 void ranking_apply(struct recap *recap, const struct recap *previous)

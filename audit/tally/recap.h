@@ -45,8 +45,8 @@ struct action {
     const char *example;       /* a job, or "" */
     bool expected;             /* the price of something intended, and nothing to fix */
     bool minor;                /* too small for the digest */
-    uint64_t weight; /* for ranking: idle CPU-seconds, or the GPUs' share of their nodes' */
-    uint64_t idle[RESOURCES]; /* resource-seconds */
+    uint64_t weight;           /* for ranking: the largest of `idle`, in CPU-seconds */
+    uint64_t idle[RESOURCES];  /* resource-seconds */
     struct waited waited;
     uint64_t jobs, users;
     int64_t since;   /* the start of the first of the consecutive reports that list it */

@@ -16,6 +16,16 @@ static struct figure shown(const struct chart *chart, double value)
     return (chart->format ? chart->format : figure_rounded)(value);
 }
 
+/* An axis that reaches 10k has 5k, not 5,000. */
+static struct figure tick_label(const struct chart *chart, const struct scale *scale, int tick)
+{
+    double value = tick * scale->tick;
+    struct figure label = shown(chart, value);
+    if (!chart->format && scale->top >= 10000 && value >= 1000 && value < 10000)
+        g_snprintf(label.text, sizeof label.text, "%gk", value / 1000);
+    return label;
+}
+
 static bool is_drawn(const struct chart *chart, const struct series *series)
 {
     for (int i = 0; i < chart->count; i++)
@@ -83,7 +93,7 @@ static void begin_figure(GString *page, const struct chart *chart, const char *k
 static void end_figure(GString *page, const struct chart *chart)
 {
     g_string_append(page, "</svg></div><div class=\"legend\">");
-    for (int s = 0; s < chart->series_count && chart->series_count > 1; s++)
+    for (int s = 0; s < chart->series_count && chart->series_count > 1 && !chart->no_legend; s++)
         if (is_drawn(chart, &chart->series[s]))
             html_swatch(page, chart->series[s].colour, chart->series[s].name);
     html_file_links(page, chart->files);
@@ -103,7 +113,7 @@ static void add_value_axis(GString *page, const struct chart *chart, const struc
     for (int i = 0; i * scale->tick <= scale->top * 1.001; i++) {
         double y = y_of(scale, i * scale->tick);
         g_string_append_printf(page, "<line x2=\"100%%\" y1=\"%.1f\" y2=\"%.1f\"/>", y, y);
-        add_label(page, "value", 0, y + 4, shown(chart, i * scale->tick).text);
+        add_label(page, "value", 0, y + 4, tick_label(chart, scale, i).text);
     }
 }
 
@@ -289,7 +299,7 @@ void chart_bars(GString *page, const struct chart *chart)
         g_string_append_printf(page, "<line x1=\"%.2f%%\" x2=\"%.2f%%\" y2=\"%d\"/>", x, x,
                                height + 4);
         const char *anchor = x > 95 ? "end" : "tick";
-        add_label(page, i ? anchor : "start", x, height + 18, shown(chart, i * scale.tick).text);
+        add_label(page, i ? anchor : "start", x, height + 18, tick_label(chart, &scale, i).text);
     }
     for (int i = 0; i < chart->count; i++)
         add_bar(page, chart, scale.top, i);

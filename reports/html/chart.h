@@ -30,6 +30,7 @@ struct chart {
     /* For the others: a label for each position. `notes` and any one of them may be NULL. A note
      * stands beside a bar; on a column it is a mark, with the text in the tooltip. */
     const char *const *labels, *const *notes;
+    bool no_legend;   /* the labels name the series already */
     const bool *gaps; /* columns of which nothing is known; may be NULL */
 };
 

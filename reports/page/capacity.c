@@ -1,4 +1,5 @@
 /* The sections about the machine. */
+#include "audit/infer/tres.h"
 #include "audit/tally/limit_use.h"
 #include "audit/tally/shortage.h"
 #include "reports/page/sections.h"
@@ -261,13 +262,15 @@ void section_shortage(GString *page, const struct page_content *content)
 static const char *limit_unit(const struct history *history, const struct rule *rule)
 {
     enum measure measure = history_gauge(history, rule->gauge)->measure;
+    const char *gres = tres_gres_name(history->records, rule->tres_id);
     if (measure == MEASURE_USAGE || measure == MEASURE_RUN_MINUTES)
         return rule->tres_id ? "TRES-minutes" : "minutes";
     return !rule->tres_id               ? "running jobs"
            : rule->tres_id == TRES_CPU  ? "CPUs"
            : rule->tres_id == TRES_MEM  ? "memory"
            : rule->tres_id == TRES_NODE ? "nodes"
-                                        : "count";
+           : gres                       ? gres
+                                        : tres_type(history->records, rule->tres_id);
 }
 
 static void add_limit_chart(GString *page, const struct history *history,
@@ -276,14 +279,16 @@ static void add_limit_chart(GString *page, const struct history *history,
     const struct gauge *gauge = history_gauge(history, use->rule.gauge);
     struct series series[] = {{"in use", "allocated", use->in_use, false},
                               {"limit", "limit", use->cap, true}};
-    g_autofree char *title = g_strdup_printf(
-        "%s held back %s and idled %s CPU-h", use->title, figure_of(use->users, "user").text,
-        figure_rounded((double)use->idle_cpu_seconds / HOUR).text);
+    g_autoptr(GString) title = g_string_new(use->title);
+    g_string_append_printf(title, " held back %s", figure_of(use->users, "user").text);
+    if (use->idle_cpu_seconds)
+        g_string_append_printf(title, " and idled %s CPU-h",
+                               figure_rounded((double)use->idle_cpu_seconds / HOUR).text);
     g_autofree char *unit = g_strdup_printf(
         "%s%s", limit_unit(history, &use->rule),
         gauge->subject || gauge->owner != use->rule.owner ? ", for the example job's owner" : "");
     bool is_memory = gauge->measure == MEASURE_TRES && gauge->tres_id == TRES_MEM;
-    chart_area(page, &(struct chart){title, unit, "limits.csv", series, G_N_ELEMENTS(series),
+    chart_area(page, &(struct chart){title->str, unit, "limits.csv", series, G_N_ELEMENTS(series),
                                      use->count, is_memory ? figure_memory : NULL, LOW_CHART,
                                      history->window, .step = use->step});
 }
@@ -292,8 +297,9 @@ void section_limits(GString *page, const struct page_content *content)
 {
     const struct review *review = content->review;
     if (!review->limit_uses->len)
-        html_element(page, "p", "No %slimit on a group, user or QOS held back a job that fitted.",
-                     review->intended_cpu_seconds ? "unintended " : "");
+        html_element(page, "p", "No %slimit on what is in use %s.",
+                     review->intended_cpu_seconds ? "unintended " : "",
+                     review->recap->knows_idle ? "left capacity idle" : "held a job back");
     g_string_append(page, "<div class=\"pair\">");
     ARRAY_FOREACH (const struct limit_use, use, review->limit_uses)
         add_limit_chart(page, review->history, use);

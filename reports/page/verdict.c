@@ -49,7 +49,7 @@ static void add_cards(GString *page, const struct recap *recap, const struct rec
     if (recap->jobs) {
         const struct recap *comparable = previous && previous->jobs ? previous : NULL;
         add_card(page, recap, comparable, median_figure, "median wait");
-        add_card(page, recap, comparable, tail_figure, "covers 9 in 10 waits");
+        add_card(page, recap, comparable, tail_figure, "or less for 9 in 10 jobs");
     }
     if (recap->knows_idle && recap->starts) {
         g_autofree char *label = g_strdup_printf("of %s replay cleanly",
@@ -59,6 +59,17 @@ static void add_cards(GString *page, const struct recap *recap, const struct rec
     g_string_append(page, "</div>");
 }
 
+static const struct action *largest_action(const struct recap *recap)
+{
+    const struct action *largest = NULL;
+    ARRAY_FOREACH (const struct action, action, recap->actions)
+        if (!action->minor &&
+            action->idle[RESOURCE_CPU] > (largest ? largest->idle[RESOURCE_CPU] : 0) &&
+            !g_str_equal(action->cause, capacity_class_name(CLASS_RESERVED)))
+            largest = action;
+    return largest;
+}
+
 void section_verdict(GString *page, const struct page_content *content)
 {
     const struct review *review = content->review;
@@ -66,6 +77,10 @@ void section_verdict(GString *page, const struct page_content *content)
     g_autofree char *headline = headline_verdict(recap);
     g_autoptr(GPtrArray) warnings = headline_warnings(review);
     html_element(page, "p class=\"lead\"", "%c%s.", g_ascii_toupper(*headline), headline + 1);
+    const struct action *largest = largest_action(recap);
+    if (largest)
+        html_element(page, "p", "The largest finding%s: %s.",
+                     largest->expected ? " is an expected one" : "", largest->problem);
     for (guint i = 0; i < warnings->len; i++)
         html_element(page, "p class=\"warning\"", "%s", (const char *)warnings->pdata[i]);
     add_cards(page, recap, review->options.previous);
@@ -73,8 +88,8 @@ void section_verdict(GString *page, const struct page_content *content)
         html_element(
             page, "p class=\"note\"",
             "Idle while jobs waited: a waiting job fitted there, or the node had run out "
-            "of memory. Waits leave out preemptible work. The causes of %s of the waiting "
-            "are inferred, and the rest are certain.",
+            "of memory. Waits count preemptible work only if there is no other. The causes of %s "
+            "of the waiting are inferred.",
             figure_percent(fraction_of((double)recap->totals.inferred, (double)recap->totals.all))
                 .text);
 }
@@ -91,50 +106,55 @@ static void add_action(GString *page, const struct review *review, const struct 
     table_cause(page, action->cause);
     if (recap->knows_idle)
         table_hours(page, (double)action->idle[RESOURCE_CPU]);
-    table_count(page, action->jobs);
-    table_count(page, action->users);
+    uint64_t counts[] = {action->jobs, action->users};
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+        table_figure(page, (double)counts[i],
+                     counts[i] ? figure_count((double)counts[i]) : (struct figure){""});
     if (review->options.previous)
         table_figure(page, (double)action->periods, headline_age(recap, action));
     table_code(page, "%s", action->example);
 }
 
-static void add_actions(GString *page, const struct review *review, const char *status)
+enum shelf { SHELF_FIX, SHELF_EXPECTED, SHELF_MINOR, SHELVES };
+
+static enum shelf shelf_of(const struct action *action)
 {
-    g_autofree char *headings = g_strdup_printf("Finding|Cause|%s#Jobs|#Users|%sExample job",
+    return action->minor ? SHELF_MINOR : action->expected ? SHELF_EXPECTED : SHELF_FIX;
+}
+
+static void add_actions(GString *page, const struct review *review, enum shelf shelf)
+{
+    g_autofree char *headings = g_strdup_printf("Finding|Cause|%s#Jobs|#Users|%sExample",
                                                 review->recap->knows_idle ? "#Idle CPU-h|" : "",
                                                 review->options.previous ? "#Listed|" : "");
     size_t rows = 0;
     table_begin(page, headings);
     ARRAY_FOREACH (const struct action, action, review->recap->actions)
-        if (g_str_equal(action_status(action), status) && rows++ < MOST_ROWS)
+        if (shelf_of(action) == shelf && rows++ < MOST_ROWS)
             add_action(page, review, action);
     table_end(page, "actions.csv", rows_left_out(rows));
-}
-
-static void add_folded(GString *page, const struct review *review, const char *status,
-                       const char *remark)
-{
-    uint64_t count = 0;
-    ARRAY_FOREACH (const struct action, action, review->recap->actions)
-        count += g_str_equal(action_status(action), status);
-    if (!count)
-        return;
-    g_autofree char *noun = g_strdup_printf("%s finding", status);
-    g_string_append(page, "<details>");
-    html_element(page, "summary", "%s, %s", figure_of(count, noun).text, remark);
-    add_actions(page, review, status);
-    g_string_append(page, "</details>\n");
 }
 
 void section_to_do(GString *page, const struct page_content *content)
 {
     const struct review *review = content->review;
-    if (recap_things_to_fix(review->recap))
-        add_actions(page, review, "fix");
+    uint64_t counts[SHELVES] = {0};
+    ARRAY_FOREACH (const struct action, action, review->recap->actions)
+        counts[shelf_of(action)]++;
+    if (counts[SHELF_FIX])
+        add_actions(page, review, SHELF_FIX);
     else
         html_element(page, "p", "Nothing needs fixing.");
-    add_folded(page, review, "minor", "too small to act on");
-    add_folded(page, review, "expected", "the price of ordinary scheduling");
+    if (counts[SHELF_EXPECTED]) {
+        html_element(page, "h3", "Expected: the price of reservations and of ordinary scheduling");
+        add_actions(page, review, SHELF_EXPECTED);
+    }
+    if (counts[SHELF_MINOR]) {
+        html_element(g_string_append(page, "<details>"), "summary", "%s",
+                     figure_of(counts[SHELF_MINOR], "minor finding").text);
+        add_actions(page, review, SHELF_MINOR);
+        g_string_append(page, "</details>\n");
+    }
     if (review->intended_cpu_seconds)
         html_element(page, "p class=\"note\"",
                      "A further %s CPU-h sat idle behind what is marked as intended.",

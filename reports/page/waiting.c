@@ -15,6 +15,7 @@ struct bars {
     const char *labels[MOST_BARS], *notes[MOST_BARS];
     char note_texts[MOST_BARS][2 * sizeof(struct figure)];
     int count;
+    int series_count; /* 0 where each bar is a series of its own */
 };
 
 static int add_bar(struct bars *bars, const char *label, uint64_t cpu_seconds, uint64_t users)
@@ -27,11 +28,12 @@ static int add_bar(struct bars *bars, const char *label, uint64_t cpu_seconds, u
     return bar;
 }
 
-static void draw_bars(GString *page, const struct bars *bars, int series_count, const char *title,
-                      const char *files)
+static void draw_bars(GString *page, const struct bars *bars, const char *title, const char *files)
 {
-    chart_bars(page, &(struct chart){title, "CPU-hours waited", files, bars->series, series_count,
-                                     bars->count, .labels = bars->labels, .notes = bars->notes});
+    chart_bars(page, &(struct chart){title, "CPU-hours waited", files, bars->series,
+                                     bars->series_count ? bars->series_count : bars->count,
+                                     bars->count, .labels = bars->labels, .notes = bars->notes,
+                                     .no_legend = bars->series_count == 0});
 }
 
 static int most_waiting_first(const void *a, const void *b)
@@ -58,9 +60,9 @@ static void add_sum_bars(GString *page, const struct summary_row *sums, guint co
         total += bars.values[bar][bar];
     }
     g_autofree char *title =
-        g_strdup_printf("The main %s, at %s: %s", what,
-                        figure_percent(fraction_of(bars.values[0][0], total)).text, bars.labels[0]);
-    draw_bars(page, &bars, bars.count, title, files);
+        g_strdup_printf("The largest %s is \"%s\", at %s", what, bars.labels[0],
+                        figure_percent(fraction_of(bars.values[0][0], total)).text);
+    draw_bars(page, &bars, title, files);
 }
 
 static int longest_first(const void *a, const void *b)
@@ -73,7 +75,7 @@ static void add_partition_bars(GString *page, const struct recap *recap)
 {
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
-    struct bars bars = {0};
+    struct bars bars = {.series_count = CAUSES - 1};
     ARRAY_FOREACH (struct recap_partition, partition, recap->partitions)
         if (waited_total(partition->by_cause).seconds)
             g_ptr_array_add(rows, partition);
@@ -98,7 +100,7 @@ static void add_partition_bars(GString *page, const struct recap *recap)
                                    (double)waited_total(recap->by_cause).cpu_seconds))
             .text,
         bars.labels[0]);
-    draw_bars(page, &bars, CAUSES - 1, title, "summary.csv sharing.csv");
+    draw_bars(page, &bars, title, "summary.csv sharing.csv");
 }
 
 void section_waiting(GString *page, const struct page_content *content)
@@ -116,7 +118,7 @@ void section_waiting(GString *page, const struct page_content *content)
         figure_rounded((double)review->recap->totals.all / HOUR).text,
         figure_rounded((double)waited_total(review->recap->by_cause).cpu_seconds / HOUR).text);
     g_string_append(page, "<div class=\"pair\">");
-    add_sum_bars(page, review->by_remedy, REMEDIES, remedy_name, "kind of cause", "remedies.csv");
+    add_sum_bars(page, review->by_remedy, REMEDIES, remedy_name, "share", "remedies.csv");
     add_sum_bars(page, review->by_cause + 1, CAUSES - 1, cause_name, "cause", "causes.csv");
     g_string_append(page, "</div>");
     add_partition_bars(page, review->recap);
@@ -312,7 +314,7 @@ void section_requests(GString *page, const struct page_content *content)
     }
     g_autofree char *memory =
         content->review->recap->knows_idle
-            ? g_strdup_printf("%s of jobs held more memory per CPU than their node has",
+            ? g_strdup_printf("%s of jobs held more than their share of memory",
                               figure_percent(fraction_of((double)mix->above_node,
                                                          (double)mix->jobs[MIX_MEMORY_PER_CPU]))
                                   .text)
