@@ -332,6 +332,13 @@ VECTORISED static int32_t find_news(int32_t *const columns[COLUMNS], int lanes,
     return any;
 }
 
+void pool_forget_holder(struct pool *pool, int32_t rank)
+{
+    int32_t *seen_first = pool->columns[COLUMN_SEEN_FIRST];
+    for (int i = 0; i < pool->count; i++)
+        seen_first[i] = seen_first[i] == rank ? INT32_MIN : seen_first[i];
+}
+
 void pool_settle(struct pool *pool, void (*notice)(struct lane *lane, void *context), void *context)
 {
     const int32_t *news = pool->columns[COLUMN_NEWS];

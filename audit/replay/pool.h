@@ -73,6 +73,9 @@ void lane_forget_held(struct lane *lane);
 void pool_settle(struct pool *pool, void (*notice)(struct lane *lane, void *context),
                  void *context);
 
+/* The rank is free, and another job may have it by the next pool_settle(). */
+void pool_forget_holder(struct pool *pool, int32_t rank);
+
 /* What the lane's shape could have of a room, which need not be of the pool's kinds. */
 struct offer lane_offer(const struct lane *lane, const struct room *room);
 

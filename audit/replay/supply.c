@@ -248,6 +248,9 @@ void supply_book(struct supply *supply, struct booking booking, const int *nodes
 
 void supply_cancel_bookings(struct supply *supply, const int32_t *rank)
 {
+    ARRAY_FOREACH (struct supply_view, view, supply->views)
+        for (guint i = 0; i < view->pools->len; i++)
+            pool_forget_holder(g_ptr_array_index(view->pools, i), *rank);
     ARRAY_FOREACH (struct booking, booking, supply->plan.bookings) {
         const int *nodes = &g_array_index(supply->plan.nodes, int, booking->first_node);
         if (booking->rank != rank)

@@ -70,6 +70,11 @@ TEST(the_random_histories_reach_every_detail)
             fail_msg("no verdict with the detail %s", detail_name(detail));
 }
 
+TEST(a_newcomer_that_takes_a_departed_holders_rank_is_the_new_blocker)
+{
+    assert_true(agrees(270, &(struct trip){small, 0, DEFAULT_PLAN_DEPTH, 0}));
+}
+
 TEST(a_sweep_may_start_at_any_second)
 {
     assert_agreement((struct trip){small, 60, DEFAULT_PLAN_DEPTH, 7});
@@ -90,6 +95,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_second_of_a_small_cluster_has_the_plain_verdicts),
         cmocka_unit_test(the_random_histories_reach_every_detail),
+        cmocka_unit_test(a_newcomer_that_takes_a_departed_holders_rank_is_the_new_blocker),
         cmocka_unit_test(a_sweep_may_start_at_any_second),
         cmocka_unit_test(a_bounded_plan_on_a_large_cluster_is_the_plain_one),
         cmocka_unit_test(an_unbounded_plan_on_a_large_cluster_is_the_plain_one),
