@@ -336,7 +336,7 @@ void pool_forget_holder(struct pool *pool, int32_t rank)
 {
     int32_t *seen_first = pool->columns[COLUMN_SEEN_FIRST];
     for (int i = 0; i < pool->count; i++)
-        seen_first[i] = seen_first[i] == rank ? INT32_MIN : seen_first[i];
+        seen_first[i] = seen_first[i] == rank ? NOT_SEEN : seen_first[i];
 }
 
 void pool_settle(struct pool *pool, void (*notice)(struct lane *lane, void *context), void *context)
