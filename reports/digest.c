@@ -86,7 +86,10 @@ static void print_actions(FILE *stream, const struct recap *recap)
         g_autoptr(GString) line = g_string_new(action->problem);
         if (!g_str_equal(action->cause, cause_name(CAUSE_IMPOSSIBLE_REQUEST)))
             g_string_append_printf(line, " (%s)", figure_of(action->users, "user").text);
-        g_string_append_printf(line, ": %s", *action->step ? action->step : "advice withheld");
+        if (*action->step)
+            g_string_append_printf(line, ": %s", action->step);
+        else
+            g_string_append_printf(line, ": no advice; job %s is an example", action->example);
         print_line(stream, label, line->str);
     }
 }

@@ -37,7 +37,8 @@ static void add_earlier(GString *out, const struct recap *recap)
 char *headline_verdict(const struct recap *recap)
 {
     guint count = recap_things_to_fix(recap);
-    GString *out = g_string_new(count ? figure_of(count, "thing").text : "nothing");
+    const char *none = recap->knows_idle ? "nothing" : "nothing found";
+    GString *out = g_string_new(count ? figure_of(count, "thing").text : none);
     g_string_append(out, " to fix; ");
     if (!recap->totals.all) {
         g_string_append(out, "no job waited");

@@ -2,6 +2,7 @@
 
 #include "audit/cli/destination.h"
 #include "audit/cli/progress.h"
+#include "audit/input/anonymize.h"
 #include "audit/tally/intention.h"
 #include "audit/tally/review.h"
 #include "reports/folder_pattern.h"
@@ -96,6 +97,8 @@ bool report_options_finish(struct report_options *options, const struct source *
 {
     options->tally.filter = source->filter;
     use_aliases(options->intentions, source);
+    if (source->filter.users || source->filter.accounts)
+        records_hide_reservation_users(source->records, source->filter.users);
     if (options->previous &&
         !is_comparable(options, source, options->must_compare ? error : &options->fault)) {
         g_clear_pointer(&options->previous, recap_destroy);

@@ -20,7 +20,8 @@ struct report_options {
 bool report_options_read(struct report_options *options, const struct source *source,
                          GError **error);
 
-/* Once the source is loaded: takes its filter and aliases. */
+/* Once the source is loaded: takes its filter and aliases. For a view of some users or accounts,
+ * hides other people in the names of reservations. */
 bool report_options_finish(struct report_options *options, const struct source *source,
                            GError **error);
 

@@ -163,3 +163,23 @@ void records_anonymize(struct records *records, GPtrArray *clusters)
     g_hash_table_unref(anonymizer.reservations.table);
     g_hash_table_unref(anonymizer.options);
 }
+
+void records_hide_reservation_users(struct records *records, const char *const *kept)
+{
+    g_autoptr(GHashTable) users = g_hash_table_new(g_str_hash, g_str_equal);
+    ARRAY_FOREACH (const struct assoc_record, assoc, records->assocs)
+        g_hash_table_add(users, (void *)records_text(records, assoc->user));
+    ARRAY_FOREACH (const struct job_record, job, records->jobs)
+        g_hash_table_add(users, (void *)records_text(records, job->user));
+    for (; kept && *kept; kept++)
+        g_hash_table_remove(users, *kept);
+    ARRAY_FOREACH (struct reservation_record, reservation, records->reservations) {
+        const char *name = records_text(records, reservation->name);
+        const char *number = strrchr(name, '_');
+        g_autofree char *user = number ? g_strndup(name, (gsize)(number - name)) : NULL;
+        if (!user || !g_hash_table_contains(users, user))
+            continue;
+        g_autofree char *hidden = g_strconcat("reservation", number, NULL);
+        reservation->name = texts_add(records->texts, hidden);
+    }
+}

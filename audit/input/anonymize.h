@@ -10,4 +10,8 @@
  * stay, and so does every verdict. `clusters` (struct cluster *) may be NULL. */
 void records_anonymize(struct records *records, GPtrArray *clusters);
 
+/* Slurm calls a reservation that was given no name after its first user: ann_3. Such names become
+ * reservation_3, unless the user is one of `kept`, which may be NULL. */
+void records_hide_reservation_users(struct records *records, const char *const *kept);
+
 #endif

@@ -47,7 +47,8 @@ struct figure figure_rounded(double amount)
     const char *unit = units;
     for (amount /= 1000; fabs(amount) >= 999.5 && unit[1]; amount /= 1000)
         unit++;
-    return printed("%.*g%c", fabs(amount) < 99.5 ? 2 : 3, amount, *unit);
+    return fabs(amount) < 9.95 ? printed("%.2g%c", amount, *unit)
+                               : printed("%.0f%c", amount, *unit);
 }
 
 struct figure figure_percent(double fraction)

@@ -297,8 +297,7 @@ void section_limits(GString *page, const struct page_content *content)
 {
     const struct review *review = content->review;
     if (!review->limit_uses->len)
-        html_element(page, "p", "No %slimit on what is in use %s.",
-                     review->intended_cpu_seconds ? "unintended " : "",
+        html_element(page, "p", "No %slimit %s.", review->intended_cpu_seconds ? "unintended " : "",
                      review->recap->knows_idle ? "left capacity idle" : "held a job back");
     g_string_append(page, "<div class=\"pair\">");
     ARRAY_FOREACH (const struct limit_use, use, review->limit_uses)

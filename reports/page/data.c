@@ -41,7 +41,7 @@ static void add_depth_chart(GString *page, const struct review *review)
     const struct scheduler_health *health = &review->scheduler;
     const struct course *course = review->course;
     struct series series[] = {{"queue", "allocated", course->pass_queue, false},
-                              {"looked at", "a", course->pass_depth, true}};
+                              {"looked at", "d", course->pass_depth, true}};
     g_autofree char *title = g_strdup_printf(
         "On average a backfill pass looked at %s of %s queue entries",
         figure_rounded(health->mean_depth).text, figure_rounded(health->mean_queue).text);

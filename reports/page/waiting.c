@@ -21,7 +21,7 @@ struct bars {
 static int add_bar(struct bars *bars, const char *label, uint64_t cpu_seconds, uint64_t users)
 {
     int bar = bars->count++;
-    g_snprintf(bars->note_texts[bar], sizeof bars->note_texts[bar], "%s, %s",
+    g_snprintf(bars->note_texts[bar], sizeof bars->note_texts[bar], "%s CPU-h, %s",
                figure_rounded((double)cpu_seconds / HOUR).text, figure_of(users, "user").text);
     bars->labels[bar] = label;
     bars->notes[bar] = bars->note_texts[bar];
@@ -334,22 +334,23 @@ static bool is_shared(const struct service_row *row)
     return (row->key.role != ROLE_ORDINARY && row->waits.who.jobs) || row->preempted.jobs;
 }
 
-static void add_sharing_summary(GString *page, const GPtrArray *rows)
+static void add_sharing_summary(GString *page, const struct history *history, const GPtrArray *rows)
 {
-    struct histogram owners = {0};
+    const struct service_row *slowest = NULL;
     uint64_t preempted = 0;
     uint64_t lost = 0;
     for (guint i = 0; i < rows->len; i++) {
         const struct service_row *row = rows->pdata[i];
-        if (row->key.role == ROLE_OWNER)
-            histogram_add(&owners, &row->waits.lengths);
+        if (row->key.role == ROLE_OWNER && tail_of(row) >= tail_of(slowest))
+            slowest = row;
         preempted += row->preempted.jobs;
         lost += row->lost_cpu_seconds;
     }
     g_string_append(page, "<p>");
-    if (histogram_jobs(&owners, OUTCOMES))
-        html_text(page, "Nine in ten of the owners' jobs waited up to %s. ",
-                  figure_wait((double)histogram_percentile(&owners, 90)).text);
+    if (slowest)
+        html_text(page, "Owners waited longest in %s: 9 in 10 up to %s. ",
+                  history_partition_name(history, slowest->key.partition),
+                  figure_wait(tail_of(slowest)).text);
     if (preempted)
         html_text(page, "Preemption stopped %s, which had run for %s CPU-hours.",
                   figure_of(preempted, "job").text, figure_rounded((double)lost / HOUR).text);
@@ -370,7 +371,7 @@ void section_sharing(GString *page, const struct page_content *content)
                      "No job is known to have outranked others, or to have been preempted.");
         return;
     }
-    add_sharing_summary(page, rows);
+    add_sharing_summary(page, review->history, rows);
     table_begin(page, "Partition|Role|" WAITS_HEADINGS "|#Preempted|#CPU-h lost");
     for (guint i = 0; i < MIN(rows->len, MOST_ROWS); i++) {
         const struct service_row *row = rows->pdata[i];

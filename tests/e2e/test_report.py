@@ -9,6 +9,7 @@ from collections import Counter
 from datetime import datetime
 
 import pytest
+
 from harness import ROOT, contents, error_of
 from recording import rows
 
@@ -261,6 +262,12 @@ def test_the_previous_period_gives_each_action_its_age(swhy, served, bundle, tmp
     assert {datetime.fromisoformat(row["since"]).timestamp() for row in ages} == {end - 30}
     assert "(was " in made[1].digest and "(2-period mean" in made[2].digest and "1 3rd time" in made[2].digest
     assert made[2].digest.endswith(f"https://example.org/{end - 10}/report.html\n")
+
+
+def test_reports_of_an_anonymized_bundle_compare_with_each_other(swhy, report, bundle, tmp_path):
+    swhy("export", "--input", bundle("one-switch"), "--anonymize", "--out", tmp_path / "bundle")
+    before = report("--input", tmp_path / "bundle", name="before")
+    assert "(same)" in report("--input", tmp_path / "bundle", "--compare", before.folder).digest
 
 
 def test_an_action_that_the_compared_report_lacks_is_new(report, served, bundle):

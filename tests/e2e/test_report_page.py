@@ -6,10 +6,11 @@ import re
 import shutil
 
 import pytest
-from recording import rows
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
+
+from recording import rows
 
 NAMES = [b"<script>alert(1)</script>", b"=1+1", b'a,"b"', "計算".encode(), b"bad\xff\xc3<b>\x1b[2J\n{job}%s"]
 
@@ -135,3 +136,15 @@ def test_a_view_of_one_user_or_account_names_nobody_else(swhy, named, tmp_path):
         digest = swhy("report", *named.options, option, name, "--all-intervals", "--out", out).stdout
         assert set() < set(re.findall(r"zzuser\w+", text_of(out, digest))) <= allowed
         assert (out / "capacity.csv").read_text() == (tmp_path / "all/capacity.csv").read_text()
+
+
+def test_a_view_hides_the_user_that_a_reservation_is_named_after(swhy, served_copy, tmp_path):
+    source = served_copy("maintenance")
+    cluster = source.recording.cluster
+    source.sql(f"""
+        UPDATE {cluster}_assoc_table SET user = 'zzuser' WHERE user = 'root';
+        UPDATE {cluster}_resv_table SET resv_name = CONCAT('zzuser_', id_resv)""")
+    swhy("report", *source.options, "--all-intervals", "--out", tmp_path)
+    user = next(row["user"] for row in rows(tmp_path / "intervals.csv") if row["blocker"].startswith("zzuser_"))
+    swhy("report", *source.options, "-u", user, "--all-intervals", "--out", tmp_path)
+    assert "zzuser" not in text_of(tmp_path) and "reservation_" in (tmp_path / "intervals.csv").read_text()
