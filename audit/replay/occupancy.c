@@ -86,6 +86,9 @@ static void count_tenant(struct occupancy *occupancy, int node, const struct ten
         state->used[RESOURCE_CPU] -= sign * tenant->piece->cpus;
     else
         state->unused += sign * tenant->piece->unused;
+    if (tenant->flags & RUN_SHARES_CORES ||
+        views_may_yield(&occupancy->views, tenant->partition, tenant->payer))
+        state->yielding += sign;
     if (tenant->flags & (RUN_SPLIT_ESTIMATED | RUN_RUNAWAY))
         count_doubt(state, tenant, sign);
 }
@@ -198,6 +201,8 @@ void occupancy_room(const struct occupancy *occupancy, int node, int view, int g
     const struct site *site = occupancy->site;
     const int32_t *size = occupancy_kind(occupancy, node)->size;
     int32_t free[SLOTS];
+    if (!occupancy->nodes[node].yielding)
+        view = PLAIN_VIEW;
     if (view == PLAIN_VIEW && !gone && !occupancy->tracks_users) {
         for (int slot = 0; slot < SLOTS; slot++)
             free[slot] = size[slot] - occupancy->nodes[node].used[slot];

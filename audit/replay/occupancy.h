@@ -32,6 +32,7 @@ struct node_state {
     int32_t used[SLOTS];    /* without the CPUs of suspended jobs */
     struct tenant *tenants; /* soonest due first */
     int32_t tenant_count, tenant_capacity;
+    int32_t yielding;               /* tenants that can be preempted, or share their cores */
     int32_t unused;                 /* CPUs that jobs take only because they come with a core */
     int32_t doubt[RESOURCES];       /* by how much less its estimated tenants might hold */
     int32_t estimates;              /* tenants whose share is an estimate */

@@ -139,3 +139,11 @@ uint32_t views_precedence(const struct views *views, const struct bid *bid,
     return (uint32_t)!yields << 17 | (uint32_t)(job->reservation_id != 0) << 16 |
            (uint16_t)(partition ? partition->priority_tier : 0);
 }
+
+bool views_may_yield(const struct views *views, int partition, uint32_t payer)
+{
+    const struct partition *config = views->site->partitions[partition].config;
+    if (views->site->cluster->preempt_type == PREEMPT_BY_PARTITION)
+        return config && grip_of_mode(config->preempt_mode) != GRIP_ALL;
+    return views_can_preempt(views, history_payer(views->history, payer)->qos);
+}

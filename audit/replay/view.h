@@ -53,6 +53,9 @@ static inline bool views_can_preempt(const struct views *views, int qos)
 uint32_t views_precedence(const struct views *views, const struct bid *bid,
                           const struct job_record *job);
 
+/* False only if every view finds that such a job holds all that it has. */
+bool views_may_yield(const struct views *views, int partition, uint32_t payer);
+
 enum grip views_grip(const struct views *views, int view, int partition, uint32_t payer);
 
 #endif

@@ -314,7 +314,7 @@ void allocation_adopt_runs(struct controller *controller)
         };
         if (errand->is_open)
             allocation.run.end =
-                (uint32_t)CLAMP(run->start + paused_for[run->job] + errand->seconds,
+                (uint32_t)CLAMP(job->start + paused_for[run->job] + errand->seconds,
                                 paused_since[run->job] ? 0 : start + 1, UNSET);
         allocation_end_until(controller, run->start);
         timed_push(controller->ends, allocation.run.end, add(controller, &allocation));

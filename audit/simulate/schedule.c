@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* By default all runs together schedule about so many jobs. */
-enum { JOBS_IN_ALL_RUNS = 60000, MOST_DEFAULT_RUNS = 41 };
+enum { JOBS_IN_ALL_RUNS = 20000, MOST_DEFAULT_RUNS = 41 };
 
 struct trial {
     uint64_t waiting;

@@ -34,15 +34,13 @@ static bool has_enough(const struct search *search)
     return search->weight >= shape_quorum(search->shape);
 }
 
-/* A node on which more than this is in use need not be looked at closely. */
-static void find_most_used(const struct search *search, const struct kind *kind,
+/* Unless its jobs may yield, a node on which more than this is in use has no room. */
+static void find_most_used(const struct shape *shape, const struct kind *kind,
                            int32_t most[RESOURCES])
 {
-    const struct shape *shape = search->shape;
     for (int r = 0; r < RESOURCES; r++)
-        most[r] = search->view == PLAIN_VIEW && shape->least[r] ? kind->size[r] - shape->least[r]
-                                                                : INT32_MAX;
-    if (search->view == PLAIN_VIEW && shape->whole & WHOLE_CPUS)
+        most[r] = shape->least[r] ? kind->size[r] - shape->least[r] : INT32_MAX;
+    if (shape->whole & WHOLE_CPUS)
         most[RESOURCE_CPU] = 0;
     if (!shape->site->cluster->memory_is_consumed)
         most[RESOURCE_MEM] = INT32_MAX;
@@ -55,14 +53,15 @@ static void search_range(struct search *search, const struct node_range *range, 
     const struct plan *plan = search->off_limits.plan;
     const uint64_t *nodes = search->view == PLAIN_VIEW ? controller->open : controller->usable;
     int32_t most_used[RESOURCES];
-    find_most_used(search, &shape->site->kinds[kind], most_used);
+    find_most_used(shape, &shape->site->kinds[kind], most_used);
     int end = range->first + range->count;
     for (int node = bitset_next(nodes, end, range->first); node < end;
          node = bitset_next(nodes, end, node + 1)) {
-        const int32_t *used = controller->occupancy.nodes[node].used;
-        if ((used[RESOURCE_CPU] > most_used[RESOURCE_CPU]) |
-            (used[RESOURCE_MEM] > most_used[RESOURCE_MEM]) |
-            (used[RESOURCE_GPU] > most_used[RESOURCE_GPU]))
+        const struct node_state *state = &controller->occupancy.nodes[node];
+        bool too_full = (state->used[RESOURCE_CPU] > most_used[RESOURCE_CPU]) |
+                        (state->used[RESOURCE_MEM] > most_used[RESOURCE_MEM]) |
+                        (state->used[RESOURCE_GPU] > most_used[RESOURCE_GPU]);
+        if (too_full && (search->view == PLAIN_VIEW || !state->yielding))
             continue;
         struct offer offer = offer_of(search, node, kind);
         if (!offer.cpus)

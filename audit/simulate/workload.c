@@ -1,11 +1,13 @@
 #include "audit/simulate/workload.h"
 
 #include "audit/infer/options.h"
+#include "audit/infer/outages.h"
 #include "audit/infer/policies.h"
 #include "audit/infer/priority.h"
 #include "audit/infer/runs.h"
 #include "audit/infer/task_lists.h"
 #include "audit/model/slurm_text.h"
+#include "audit/replay/occupancy.h"
 #include "audit/simulate/pinning.h"
 #include "audit/simulate/run_times.h"
 
@@ -84,7 +86,7 @@ static void join_attempts(struct workload *workload, bool *joined)
 struct priority_reading {
     const struct history *recorded;
     struct workload *workload;
-    uint32_t *seen_at;        /* for each association */
+    uint64_t *seen_at; /* for each association: the submit time and id of the latest sample */
     GHashTable *array_boosts; /* by array id */
 };
 
@@ -103,6 +105,8 @@ static void read_priority(struct priority_reading *reading, uint32_t row, const 
                   priority_of_partition(site, bid->partition);
     double beyond = rest - CLAMP(rest, 0, weight);
     int assoc = history_payer(recorded, bid->payer)->assoc;
+    uint64_t order = (uint64_t)job->submit << 32 | job->job_id;
+    /* Which of several partitions the stored priority was for is not known. */
     if (strchr(typed ? typed : records_text(recorded->records, job->partition), ','))
         return;
     /* An array's row is written again for its last task, by then with the age that it has. */
@@ -113,8 +117,8 @@ static void read_priority(struct priority_reading *reading, uint32_t row, const 
             g_hash_table_insert(reading->array_boosts, GUINT_TO_POINTER(job->array_job_id),
                                 GINT_TO_POINTER(boost));
     } else if (weight > 0 && assoc != NONE && !job->array_job_id &&
-               job->submit < recorded->window.start && job->submit > reading->seen_at[assoc]) {
-        reading->seen_at[assoc] = job->submit;
+               job->submit < recorded->window.start && order > reading->seen_at[assoc]) {
+        reading->seen_at[assoc] = order;
         reading->workload->shares_seen[assoc] = (rest - beyond) / weight;
     }
 }
@@ -122,7 +126,7 @@ static void read_priority(struct priority_reading *reading, uint32_t row, const 
 static void read_priorities(struct workload *workload, const struct history *recorded)
 {
     guint assocs = recorded->records->assocs->len;
-    g_autofree uint32_t *seen_at = g_new0(uint32_t, assocs);
+    g_autofree uint64_t *seen_at = g_new0(uint64_t, assocs);
     g_autoptr(GHashTable) array_boosts = g_hash_table_new(NULL, NULL);
     struct priority_reading reading = {recorded, workload, seen_at, array_boosts};
     workload->shares_seen = g_new(double, assocs);
@@ -204,15 +208,28 @@ static void carry_over_runs(struct workload *workload, const struct history *rec
         const struct run *run = history_run(recorded, i);
         struct errand *errand = workload_errand(workload, run->job);
         bool preempted = workload_job(workload, run->job)->state == JOB_PREEMPTED;
-        if (run->start >= start)
-            break;
+        if (!started_before(workload_job(workload, run->job), start))
+            continue;
         errand->is_open &= run->end > start;
         errand->estimated &= preempted;
+        uint32_t length = run->end - workload_job(workload, run->job)->start;
         if (preempted)
-            errand->seconds = MAX(errand->seconds, run->end - run->start);
+            errand->seconds = MAX(errand->seconds, length);
         else if (!workload_job(workload, run->job)->end)
-            errand->seconds = run->end - run->start;
+            errand->seconds = length;
     }
+}
+
+/* What the queue looked like, and when nodes slept or were busy with an epilog. */
+static void forget_real_schedule(struct records *records)
+{
+    guint kept = 0;
+    ARRAY_FOREACH (const struct event_record, event, records->events)
+        if (!event->node || !status_in_service(outage_status(event)))
+            g_array_index(records->events, struct event_record, kept++) = *event;
+    g_array_set_size(records->events, kept);
+    g_array_set_size(records->sightings, 0);
+    g_array_set_size(records->scheduler_reports, 0);
 }
 
 struct workload *workload_create(const struct history *recorded)
@@ -222,8 +239,7 @@ struct workload *workload_create(const struct history *recorded)
     g_autofree bool *joined = g_new0(bool, records->jobs->len);
     workload->records = records_copy(records);
     workload->records->window = recorded->window;
-    g_array_set_size(workload->records->sightings, 0);
-    g_array_set_size(workload->records->scheduler_reports, 0);
+    forget_real_schedule(workload->records);
     workload->errands = g_array_sized_new(FALSE, TRUE, sizeof(struct errand), records->jobs->len);
     ARRAY_FOREACH (const struct job_record, job, records->jobs) {
         struct errand errand = read_errand(recorded, job);
