@@ -28,19 +28,37 @@ int64_t run_planned_length(uint32_t time_limit, const struct partition *partitio
     return MIN((int64_t)time_limit * MINUTE, YEAR);
 }
 
-/* Within a second, jobs of fixed shape are placed before those that take what is left. */
+enum turn { TURN_FIXED, TURN_FLEXIBLE, TURN_SHARING, TURNS };
+
+/* Within a second, jobs of fixed shape are placed before those that take what is left, and those
+ * that can share cores come last. */
+static enum turn turn_of(const struct history *history, uint32_t number)
+{
+    const struct job_record *job = records_job(history->records, number);
+    const struct request *request = history_request(history, history->request_of[number]);
+    const struct cluster *cluster = history_site_at(history, job->start)->cluster;
+    for (int p = 0; p < cluster->partition_count; p++)
+        if (cluster->partitions[p].jobs_per_core > 1 &&
+            run_flags(request, &cluster->partitions[p]) & RUN_SHARES_CORES &&
+            g_str_equal(cluster->partitions[p].name,
+                        records_text(history->records, job->partition)))
+            return TURN_SHARING;
+    return request_is_flexible(request) ? TURN_FLEXIBLE : TURN_FIXED;
+}
+
 static GArray *order_starts(const struct history *history)
 {
     const struct records *records = history->records;
     GArray *order = g_array_sized_new(FALSE, FALSE, sizeof(struct timed), records->jobs->len);
-    for (int flexible = 0; flexible <= 1; flexible++) {
-        for (uint32_t j = 0; j < records->jobs->len; j++) {
-            const struct job_record *job = records_job(records, j);
-            if (job_ran(job) && !job_is_copy(job) &&
-                request_is_flexible(history_request(history, history->request_of[j])) == flexible)
+    g_autofree uint8_t *turns = g_new(uint8_t, records->jobs->len);
+    for (uint32_t j = 0; j < records->jobs->len; j++)
+        turns[j] = job_ran(records_job(records, j)) && !job_is_copy(records_job(records, j))
+                       ? turn_of(history, j)
+                       : TURNS;
+    for (int turn = 0; turn < TURNS; turn++)
+        for (uint32_t j = 0; j < records->jobs->len; j++)
+            if (turns[j] == turn)
                 timed_add(order, boots_run_start(history, j), j);
-        }
-    }
     timed_sort(order);
     return order;
 }

@@ -107,10 +107,35 @@ static bool over_cap(const struct limit_audit *audit, const struct rule *rule)
            audit->meter.readings[rule->gauge].value > rule->cap;
 }
 
-/* Whether the gauge is still over once the jobs that end within the slack have gone. */
-static bool stays_over_cap(struct limit_audit *audit, const struct rule *rule, int64_t time)
+static bool is_bound_by(struct limit_audit *audit, const struct run *run, const struct rule *limit)
+{
+    ARRAY_FOREACH (const struct rule, rule,
+                   rulebook_rules(audit->rulebook, run->payer, run->start)->list)
+        if (rule->gauge == limit->gauge && rule->cap <= limit->cap)
+            return true;
+    return false;
+}
+
+/* Jobs of the same second whose QOS hides or raises the limit may have started after this one. */
+static void charge_exempt(struct limit_audit *audit, const struct run *run,
+                          const struct rule *limit, int sign)
+{
+    for (const struct run *other = run;
+         other != history_run(audit->history, 0) && (--other)->start == run->start;) {
+        struct charge charge = charge_of_run(audit->history, other);
+        if (other->payer != run->payer && other->end > other->start &&
+            !is_bound_by(audit, other, limit))
+            meter_charge(&audit->meter, &charge, sign);
+    }
+}
+
+/* Whether the gauge is still over without those, and once the jobs that end within the slack have
+ * gone. */
+static bool stays_over_cap(struct limit_audit *audit, const struct rule *rule,
+                           const struct run *started)
 {
     const struct history *history = audit->history;
+    int64_t time = started->start;
     bool over = true;
     for (int sign = -1; sign <= 1; sign += 2) {
         for (uint32_t i = audit->next_end; timed_at(history->ends, i) <= time + CLOCK_SLACK; i++) {
@@ -119,6 +144,7 @@ static bool stays_over_cap(struct limit_audit *audit, const struct rule *rule, i
             if (run->start < time)
                 meter_charge(&audit->meter, &charge, sign);
         }
+        charge_exempt(audit, started, rule, sign);
         over = over && over_cap(audit, rule);
     }
     meter_settle(&audit->meter);
@@ -138,7 +164,7 @@ static void test_start(struct limit_audit *audit, uint32_t number)
             /* A change in the same second may have come after the start. */
             policy_next_change(history, rule->owner, run->start - CLOCK_SLACK) <=
                 run->start + CLOCK_SLACK ||
-            !stays_over_cap(audit, rule, run->start))
+            !stays_over_cap(audit, rule, run))
             continue;
         history->policies->contradicted[rule->gauge] = true;
         self_audit_fail(

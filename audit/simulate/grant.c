@@ -97,13 +97,13 @@ static void add_pieces(struct controller *controller, const struct ticket *ticke
         int32_t amounts[RESOURCES];
         struct room room;
         shape_take(shape, kind, chosen->offer, amounts);
-        /* An exclusive job does without the GPUs that a suspended one keeps. */
+        /* An exclusive job does without the GPUs and memory that a suspended one keeps. */
         occupancy_room(&controller->occupancy, chosen->node, shape->view, 0, &room);
         allocation->pieces[allocation->piece_count++] = (struct piece){
             .first_node = chosen->node,
             .node_count = 1,
             .cpus = (uint16_t)MIN(amounts[RESOURCE_CPU], kind->size[RESOURCE_CPU]),
-            .memory = MIN(amounts[RESOURCE_MEM], kind->size[RESOURCE_MEM]),
+            .memory = MIN(amounts[RESOURCE_MEM], room.free[RESOURCE_MEM]),
             .gpus = (uint16_t)MIN(amounts[RESOURCE_GPU], room.free[RESOURCE_GPU]),
         };
     }

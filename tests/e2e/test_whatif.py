@@ -169,8 +169,13 @@ def test_a_new_default_memory_applies_to_the_jobs_that_set_none(whatif, tmp_path
         (["--with-limit", "GrpJobs=3"], "name an account, a user or a QOS"),
         (["--with-time-limits", "0.5"], "expected a number from 1"),
         (["--with-time-limits", "nan"], "expected a number from 1"),
-        (["--with-conf", "/dev/null"], "every node and partition"),
     ],
 )
 def test_a_change_that_makes_no_sense_is_refused(bundle, options, words):
     assert re.search(words, error_of("whatif", "--input", bundle("mixed"), *options, status=2))
+
+
+def test_a_conf_of_only_the_new_lines_is_refused(bundle, tmp_path):
+    (tmp_path / "slurm.conf").write_text("NodeName=std[11-14] CPUs=32\n")
+    done = run_swhy("whatif", "--input", bundle("mixed"), "--with-conf", tmp_path / "slurm.conf", status=2)
+    assert "edit a copy of the whole slurm.conf" in done.stderr

@@ -363,7 +363,7 @@ TEST(a_request_survives_losing_its_allocation)
 
 TEST(random_workloads_are_scheduled_within_every_node_and_limit)
 {
-    SEEDS_FOREACH (seed, 60) {
+    SEEDS_FOREACH (seed, 300) {
         struct story *story = random_story_told(seed, random_size);
         struct trial trial = {story, workload_create(story->history), NULL};
         run(&trial);
