@@ -117,8 +117,8 @@ static enum tasks_source read_layout(const struct reading *reading, struct reque
     }
     /* More nodes than it asked for: tasks were placed freely, or it gave a range of nodes. */
     if (received > nodes) {
-        bool grew =
-            tres_count(reading->received, TRES_CPU) * nodes >= (int64_t)request->cpus * received;
+        bool grew = (int64_t)bounded(tres_count(reading->received, TRES_CPU)) * nodes >=
+                    (int64_t)request->cpus * received;
         if (grew && request->cpus <= (int64_t)reading->largest_cpus * nodes)
             lay_out_evenly(request, nodes);
         else
@@ -187,8 +187,8 @@ static void drop_gres(const struct reading *reading, struct request *request, co
 static void add_gres_from_row(const struct reading *reading, struct request *request,
                               const char *name, const char *type, uint32_t id, int64_t total)
 {
-    int64_t nodes = MAX(1, tres_count(reading->asked, TRES_NODE));
-    bool same_on_more_nodes = tres_count(reading->received, TRES_NODE) > nodes &&
+    int64_t nodes = MAX(1, bounded(tres_count(reading->asked, TRES_NODE)));
+    bool same_on_more_nodes = bounded(tres_count(reading->received, TRES_NODE)) > nodes &&
                               tres_count(reading->received, id) == tres_count(reading->asked, id);
     if (total % nodes || same_on_more_nodes)
         add_gres(reading, request, name, type, total, GRES_PER_JOB);
@@ -293,8 +293,8 @@ static int64_t memory_of_its_nodes(const struct reading *reading)
 static void read_memory_total(const struct reading *reading, struct request *request, int64_t total)
 {
     const struct partition *partition = reading->partition;
-    int64_t cpus = tres_count(reading->received, TRES_CPU);
-    int64_t nodes = MAX(1, tres_count(reading->asked, TRES_NODE));
+    int64_t cpus = bounded(tres_count(reading->received, TRES_CPU));
+    int64_t nodes = MAX(1, bounded(tres_count(reading->asked, TRES_NODE)));
     bool has_default = partition && (partition->def_mem_per_cpu || partition->def_mem_per_node);
     if (read_memory_options(reading->options, request) &&
         (request->memory_form == MEMORY_WHOLE_NODE || request_memory(request, 0) == total))
@@ -303,7 +303,7 @@ static void read_memory_total(const struct reading *reading, struct request *req
     bool scaled = cpus && received == total / request->cpus * cpus;
     /* The total of a job that takes all memory is that of the nodes that it was first sent to. */
     bool took_all = received && received != total && !scaled &&
-                    tres_count(reading->received, TRES_NODE) == nodes &&
+                    bounded(tres_count(reading->received, TRES_NODE)) == nodes &&
                     received == memory_of_its_nodes(reading);
     bool by_default = partition && total == (int64_t)partition->def_mem_per_cpu * request->cpus;
     if (!total || took_all || (!has_default && total == reading->smallest_memory * nodes))
@@ -319,7 +319,7 @@ static void read_memory(const struct reading *reading, struct request *request)
 {
     const struct job_options *options = reading->options;
     uint64_t stored = MIN(reading->job->mem_req & ~MEM_PER_CPU, LARGEST_COUNT);
-    int64_t total = tres_count(reading->asked, TRES_MEM);
+    int64_t total = MIN(tres_count(reading->asked, TRES_MEM), UINT32_MAX);
     /* With memory per GPU the row holds 0 or the default, and only the total tells. */
     bool per_gpu = request->gpus && total && total % request->gpus == 0;
     if (reading->job->flags & JOB_MEM_FORM_UNKNOWN)
@@ -369,7 +369,7 @@ static int32_t cpus_after_trade(const struct reading *reading, int32_t cpus)
                                                  reading->partition->max_mem_per_cpu));
     if (!(reading->job->mem_req & MEM_PER_CPU) || !per_cpu)
         return cpus;
-    int64_t total = tres_count(reading->asked, TRES_MEM);
+    int64_t total = MIN(tres_count(reading->asked, TRES_MEM), UINT32_MAX);
     return bounded(
         cpus * (int64_t)CLAMP(((uint64_t)(total / cpus) + per_cpu / 2) / per_cpu, 1, UINT16_MAX));
 }
@@ -401,7 +401,7 @@ static bool received_more_than_asked(const struct reading *reading, int32_t cpus
     if (kind == NONE)
         return false;
     int64_t grain = kind_cpu_grain(&reading->site->kinds[kind], reading->site->cluster);
-    int64_t received = tres_count(reading->received, TRES_CPU);
+    int64_t received = bounded(tres_count(reading->received, TRES_CPU));
     return received > cpus + (grain - 1) * list->node_count && received != cpus * grain;
 }
 
