@@ -110,14 +110,14 @@ static uint64_t rows_of(struct mapping *mapping, const char *hostlist)
     return mapping->visited;
 }
 
-static void mark_blockers(struct mapping *mapping, const struct attempt *attempt)
+static void mark_blockers(struct mapping *mapping, const struct episode *episode)
 {
     const struct history *history = mapping->history;
-    const struct scene *scene = &attempt->scene;
+    const struct scene *scene = &episode->scene;
     const struct rival *rival = &scene->rival;
     struct period spell =
-        (scene->time == attempt->main->longest->period.start ? attempt->main->longest
-                                                             : attempt_last_spell(attempt))
+        (scene->time == episode->main->longest->period.start ? episode->main->longest
+                                                             : episode_last_spell(episode))
             ->period;
     mark_holders(mapping, &scene->limit_holders);
     if (scene->verdict.ruling.cause == CAUSE_RESOURCES ||
@@ -159,28 +159,28 @@ static void fill(struct mapping *mapping, uint32_t job)
                 MAX(map->rows[row].used[column], mapping->memory[row][column]);
 }
 
-struct node_map *node_map_create(const struct history *history, const struct attempt *attempt)
+struct node_map *node_map_create(const struct history *history, const struct episode *episode)
 {
-    if (!attempt->main)
+    if (!episode->main)
         return NULL;
     struct node_map *map = g_new0(struct node_map, 1);
     g_autofree int *row_of = g_new(int, history_node_count(history) + 1);
     g_autofree struct mapping *mapping = g_new0(struct mapping, 1);
-    int64_t start = MAX(attempt->period.start, history->window.start);
-    int64_t end = attempt->period.end + (attempt->period.end - start) / AFTERMATH + 1;
+    int64_t start = MAX(episode->period.start, history->window.start);
+    int64_t end = episode->period.end + (episode->period.end - start) / AFTERMATH + 1;
     map->period = (struct period){start, MIN(end, history->window.end)};
     map->partition =
-        (attempt->has_scene ? &attempt->scene.verdict : &attempt->main->longest->verdict)
+        (episode->has_scene ? &episode->scene.verdict : &episode->main->longest->verdict)
             ->facts.partition;
     map->marks = ARRAY_NEW(struct map_mark);
     mapping->history = history;
-    mapping->site = history_site_at(history, attempt->period.end - 1);
+    mapping->site = history_site_at(history, episode->period.end - 1);
     mapping->map = map;
     mapping->row_of = row_of;
     lay_out_rows(mapping);
-    if (attempt->has_scene)
-        mark_blockers(mapping, attempt);
-    fill(mapping, attempt->job);
+    if (episode->has_scene)
+        mark_blockers(mapping, episode);
+    fill(mapping, episode->job);
     return map;
 }
 

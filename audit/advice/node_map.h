@@ -2,7 +2,7 @@
 #ifndef SWHY_NODE_MAP_H
 #define SWHY_NODE_MAP_H
 
-#include "audit/advice/attempt.h"
+#include "audit/advice/episode.h"
 
 enum { MAP_COLUMNS = 160, MAP_ROWS = 64 };
 
@@ -30,7 +30,7 @@ struct node_map {
 };
 
 /* NULL if the job did not wait. */
-struct node_map *node_map_create(const struct history *history, const struct attempt *attempt);
+struct node_map *node_map_create(const struct history *history, const struct episode *episode);
 /* Accepts NULL. */
 void node_map_destroy(struct node_map *map);
 

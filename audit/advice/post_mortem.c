@@ -11,8 +11,8 @@ struct post_mortem *post_mortem_create(const struct history *history, const stru
                                         .id = *id,
                                         .other_uses = ARRAY_NEW(struct period),
                                         .rows = job_id_rows(id, &all[use], history->records),
-                                        .attempts = ARRAY_NEW(struct attempt)};
-    g_array_set_clear_func(post_mortem->attempts, (GDestroyNotify)attempt_clear);
+                                        .episodes = ARRAY_NEW(struct episode)};
+    g_array_set_clear_func(post_mortem->episodes, (GDestroyNotify)episode_clear);
     for (guint i = 0; i < uses->len; i++)
         if (i != use)
             g_array_append_vals(post_mortem->other_uses,
@@ -29,7 +29,7 @@ void post_mortem_destroy(struct post_mortem *post_mortem)
         return;
     g_array_unref(post_mortem->other_uses);
     g_array_unref(post_mortem->rows);
-    g_array_unref(post_mortem->attempts);
+    g_array_unref(post_mortem->episodes);
     g_free(post_mortem);
 }
 
@@ -66,32 +66,32 @@ static uint32_t sum_up_array(struct post_mortem *post_mortem, const uint32_t *co
     *array = (struct array_summary){.shortest = NEVER, .longest = NONE};
     ARRAY_FOREACH (const uint32_t, row, post_mortem->rows) {
         uint32_t tasks = task_lists_count(history, *row);
-        struct attempt attempt;
+        struct episode episode;
         if (!tasks)
             continue;
-        attempt_init(&attempt, history, *row, (int)cohort_of[*row] - 1, spells);
+        episode_init(&episode, history, *row, (int)cohort_of[*row] - 1, spells);
         array->tasks += tasks;
-        array->by_ending[attempt.ending] += tasks;
+        array->by_ending[episode.ending] += tasks;
         for (int cause = 0; cause < CAUSES; cause++)
-            array->seconds[cause] += attempt.seconds[cause] * tasks;
-        if (attempt.waited > array->longest)
+            array->seconds[cause] += episode.seconds[cause] * tasks;
+        if (episode.waited > array->longest)
             slowest = records_job(history->records, *row)->job_id;
-        array->longest = MAX(array->longest, attempt.waited);
-        array->shortest = MIN(array->shortest, attempt.waited);
-        timed_add(waits, attempt.waited, tasks);
-        attempt_clear(&attempt);
+        array->longest = MAX(array->longest, episode.waited);
+        array->shortest = MIN(array->shortest, episode.waited);
+        timed_add(waits, episode.waited, tasks);
+        episode_clear(&episode);
     }
     array->median = median_wait(waits, array->tasks);
     return slowest;
 }
 
-static bool is_among_the_longest(const GArray *attempts, const struct attempt *attempt)
+static bool is_among_the_longest(const GArray *episodes, const struct episode *episode)
 {
     int longer = 0;
-    ARRAY_FOREACH (const struct attempt, other, attempts)
-        longer += other->waited > attempt->waited ||
-                  (other->waited == attempt->waited && other > attempt);
-    return longer < EXPLAINED_ATTEMPTS;
+    ARRAY_FOREACH (const struct episode, other, episodes)
+        longer += other->waited > episode->waited ||
+                  (other->waited == episode->waited && other > episode);
+    return longer < EXPLAINED_EPISODES;
 }
 
 static void explain(struct post_mortem *post_mortem, struct history *history,
@@ -100,17 +100,17 @@ static void explain(struct post_mortem *post_mortem, struct history *history,
 {
     uint32_t only = post_mortem->is_array ? sum_up_array(post_mortem, cohort_of, spells) : 0;
     ARRAY_FOREACH (const uint32_t, row, post_mortem->rows) {
-        struct attempt attempt;
+        struct episode episode;
         if (only && (records_job(history->records, *row)->job_id != only ||
                      !task_lists_count(history, *row)))
             continue;
-        attempt_init(&attempt, history, *row, (int)cohort_of[*row] - 1, spells);
-        g_array_append_val(post_mortem->attempts, attempt);
+        episode_init(&episode, history, *row, (int)cohort_of[*row] - 1, spells);
+        g_array_append_val(post_mortem->episodes, episode);
     }
-    ARRAY_FOREACH (struct attempt, attempt, post_mortem->attempts) {
-        attempt_sum_up(attempt, history);
-        if (is_among_the_longest(post_mortem->attempts, attempt))
-            attempt_explain(attempt, history, settings);
+    ARRAY_FOREACH (struct episode, episode, post_mortem->episodes) {
+        episode_sum_up(episode, history);
+        if (is_among_the_longest(post_mortem->episodes, episode))
+            episode_explain(episode, history, settings);
     }
 }
 
@@ -130,11 +130,11 @@ void post_mortems_explain(GPtrArray *post_mortems, struct history *history,
         explain(g_ptr_array_index(post_mortems, i), history, settings, cohort_of, spells);
 }
 
-char *post_mortem_job_name(const struct post_mortem *post_mortem, const struct attempt *attempt)
+char *post_mortem_job_name(const struct post_mortem *post_mortem, const struct episode *episode)
 {
     if (post_mortem->id.separator)
         return job_id_text(&post_mortem->id);
     GString *name = g_string_new(NULL);
-    history_first_task_name(post_mortem->history, attempt->job, name);
+    history_first_task_name(post_mortem->history, episode->job, name);
     return g_string_free(name, FALSE);
 }

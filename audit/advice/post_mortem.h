@@ -2,11 +2,11 @@
 #ifndef SWHY_POST_MORTEM_H
 #define SWHY_POST_MORTEM_H
 
-#include "audit/advice/attempt.h"
+#include "audit/advice/episode.h"
 #include "audit/advice/job_id.h"
 
 /* Only so many attempts, the longest, get blockers and advice beside their timeline. */
-enum { EXPLAINED_ATTEMPTS = 12 };
+enum { EXPLAINED_EPISODES = 12 };
 
 /* A whole array. A requeued task counts once for each attempt. */
 struct array_summary {
@@ -23,8 +23,8 @@ struct post_mortem {
     GArray *rows;       /* uint32_t: its rows in the records */
     bool is_array;
     struct array_summary array;
-    /* struct attempt, in order. Of a whole array, only those of the task that waited longest. */
-    GArray *attempts;
+    /* struct episode, in order. Of a whole array, only those of the task that waited longest. */
+    GArray *episodes;
 };
 
 /* Finds the rows of one of the id's `uses`. Borrows the history. */
@@ -39,6 +39,6 @@ void post_mortems_explain(GPtrArray *post_mortems, struct history *history,
 
 /* The job of one attempt, as it was asked about: a task of a row of unsplit ones is 12_3. The
  * caller frees it. */
-char *post_mortem_job_name(const struct post_mortem *post_mortem, const struct attempt *attempt);
+char *post_mortem_job_name(const struct post_mortem *post_mortem, const struct episode *episode);
 
 #endif

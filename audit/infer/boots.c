@@ -73,10 +73,12 @@ void boots_find(struct history *history)
     }
 }
 
-uint32_t boots_run_start(const struct history *history, uint32_t job)
+uint32_t boots_run_start(const struct history *history, uint32_t number)
 {
+    const struct job_record *job = records_job(history->records, number);
     uint32_t start = 0;
-    return history_prelude(history, job, &start) == PRELUDE_POWERING_UP
+    /* The row that follows a resize is submitted then, but can carry the job's first start. */
+    return history_prelude(history, number, &start) == PRELUDE_POWERING_UP
                ? start
-               : records_job(history->records, job)->start;
+               : MAX(job->start, job->submit);
 }

@@ -9,6 +9,6 @@
 void boots_find(struct history *history);
 
 /* When the job took its nodes. */
-uint32_t boots_run_start(const struct history *history, uint32_t job);
+uint32_t boots_run_start(const struct history *history, uint32_t number);
 
 #endif

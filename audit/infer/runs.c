@@ -75,7 +75,7 @@ static struct run make_run(struct history *history, uint32_t number, uint16_t pa
     struct run run = {
         .job = number,
         .start = boots_run_start(history, number),
-        .end = job->end ? MAX(job->end, job->start) : UNLIMITED,
+        .end = job->end ? MAX(job->end, MAX(job->start, job->submit)) : UNLIMITED,
         .due = (uint32_t)MIN(job->start + length + suspended, UNSET),
         .payer = policies_add_payer(history, job, config, NONE),
         .partition = partition,

@@ -46,8 +46,10 @@ static inline int bitset_next(const uint64_t *set, int size, int from)
     return size;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared here. */
 #define BITSET_FOREACH(item, set, size)                                                            \
     for (int item = bitset_next(set, size, 0); (item) < (size);                                    \
          (item) = bitset_next(set, size, (item) + 1))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

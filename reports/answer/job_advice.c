@@ -4,9 +4,9 @@
 #define LABEL "Advice"
 
 /* A change that helped earlier and still does is given once, with its command. */
-static const struct remedy *repeat_of(const struct attempt *attempt, const struct remedy *remedy)
+static const struct remedy *repeat_of(const struct episode *episode, const struct remedy *remedy)
 {
-    ARRAY_FOREACH (const struct remedy, other, attempt->remedies)
+    ARRAY_FOREACH (const struct remedy, other, episode->remedies)
         if (other != remedy && other->kind == remedy->kind && other->value == remedy->value &&
             other->partition == remedy->partition &&
             other->outcome.starts == remedy->outcome.starts)
@@ -18,8 +18,8 @@ static int tell_remedies(const struct telling *telling, bool for_administrator)
 {
     const struct voice *voice = telling->voice;
     int told = 0;
-    ARRAY_FOREACH (const struct remedy, remedy, telling->attempt->remedies) {
-        const struct remedy *repeat = repeat_of(telling->attempt, remedy);
+    ARRAY_FOREACH (const struct remedy, remedy, telling->episode->remedies) {
+        const struct remedy *repeat = repeat_of(telling->episode, remedy);
         if (remedy_is_for_administrator(remedy) != for_administrator || (repeat && repeat < remedy))
             continue;
         const char *command = remedy_command(telling, repeat ? repeat : remedy);
@@ -39,24 +39,24 @@ static void tell_alike(const struct telling *telling)
 {
     const struct voice *voice = telling->voice;
     const struct records *records = voice->history->records;
-    const struct attempt *attempt = telling->attempt;
-    bool one = attempt->alike_count == 1;
+    const struct episode *episode = telling->episode;
+    bool one = episode->alike_count == 1;
     GString *jobs = g_string_new(one ? "job" : "jobs");
-    for (int i = 0; i < MIN(attempt->alike_count, ALIKE_NAMED); i++)
-        g_string_append_printf(jobs, "%s %s", i ? "," : "", phrase_job(voice, attempt->alike[i]));
+    for (int i = 0; i < MIN(episode->alike_count, ALIKE_NAMED); i++)
+        g_string_append_printf(jobs, "%s %s", i ? "," : "", phrase_job(voice, episode->alike[i]));
     if (one)
         g_string_append_printf(
             jobs, ", in partition %s,",
-            records_text(records, records_job(records, *attempt->alike)->partition));
-    if (attempt->alike_count > ALIKE_NAMED)
-        g_string_append_printf(jobs, " and %d more", attempt->alike_count - ALIKE_NAMED);
+            records_text(records, records_job(records, *episode->alike)->partition));
+    if (episode->alike_count > ALIKE_NAMED)
+        g_string_append_printf(jobs, " and %d more", episode->alike_count - ALIKE_NAMED);
     passage_text(voice->passage, LABEL, "Administrator: %s %s the same fault.",
                  passage_keep(voice->passage, jobs), one ? "has" : "have");
 }
 
 static void tell_missing_time_limits(const struct telling *telling)
 {
-    const struct scene *scene = &telling->attempt->scene;
+    const struct scene *scene = &telling->episode->scene;
     enum cause cause = scene->verdict.ruling.cause;
     const struct partition *partition = history_site_at(telling->voice->history, scene->time)
                                             ->partitions[scene->verdict.facts.partition]
@@ -73,21 +73,21 @@ static void tell_missing_time_limits(const struct telling *telling)
 void job_advice_tell(const struct telling *telling)
 {
     const struct voice *voice = telling->voice;
-    const struct attempt *attempt = telling->attempt;
-    if (attempt->advice_withheld) {
+    const struct episode *episode = telling->episode;
+    if (episode->advice_withheld) {
         passage_text(
             voice->passage, LABEL, "No advice: too many real starts in %s contradict the replay.%s",
             telling->partition, voice->audience == AUDIENCE_USER ? "" : " swhy check shows why.");
         return;
     }
-    if (!tell_remedies(telling, false) && attempt->advice_sought)
+    if (!tell_remedies(telling, false) && episode->advice_sought)
         passage_text(voice->passage, LABEL,
                      "You: no single change to the request would have been enough at %s.",
-                     phrase_time(voice, attempt->scene.time));
+                     phrase_time(voice, episode->scene.time));
     if (voice->audience == AUDIENCE_USER)
         return;
     tell_remedies(telling, true);
     tell_missing_time_limits(telling);
-    if (attempt->alike_count)
+    if (episode->alike_count)
         tell_alike(telling);
 }

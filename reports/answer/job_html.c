@@ -27,7 +27,7 @@ static const struct line *add_part(GString *page, const struct line *verdict,
     g_string_append(page, "<section>");
     html_element(page, "p class=\"lead\"", "%s", verdict->text);
     struct node_map *map =
-        charted ? node_map_create(charted->voice->history, charted->attempt) : NULL;
+        charted ? node_map_create(charted->voice->history, charted->episode) : NULL;
     if (map)
         node_chart_add(page, charted, map);
     node_map_destroy(map);
@@ -48,8 +48,8 @@ static void add_answer(GString *page, const struct post_mortem *answer, enum aud
     const struct line *end = line + passage.lines->len;
     if (answer->is_array)
         line = add_part(page, line, end, NULL);
-    ARRAY_FOREACH (const struct attempt, attempt, answer->attempts) {
-        struct telling telling = telling_of(&voice, answer, attempt);
+    ARRAY_FOREACH (const struct episode, episode, answer->episodes) {
+        struct telling telling = telling_of(&voice, answer, episode);
         line = add_part(page, line, end, &telling);
     }
     passage_clear(&passage);

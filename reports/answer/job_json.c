@@ -14,7 +14,7 @@ static json_t *seconds_by_cause(const int64_t seconds[CAUSES])
 static json_t *intervals(const struct telling *telling)
 {
     json_t *list = json_array();
-    ARRAY_FOREACH (const struct spell, spell, telling->attempt->spells)
+    ARRAY_FOREACH (const struct spell, spell, telling->episode->spells)
         json_array_append_new(
             list,
             json_with_period(telling->voice,
@@ -117,13 +117,13 @@ static json_t *bystanders(const struct voice *voice, const struct scene *scene)
 static json_t *scene(const struct telling *telling)
 {
     const struct voice *voice = telling->voice;
-    const struct attempt *attempt = telling->attempt;
-    const struct scene *seen = &attempt->scene;
+    const struct episode *episode = telling->episode;
+    const struct scene *seen = &episode->scene;
     return json_pack("{so so so so so so}", "time", json_of_time(voice, seen->time), "verdict",
                      json_of_verdict(voice, telling->cohort, &seen->verdict), "funnel",
                      seen->has_nodes ? funnel(&seen->funnel) : json_null(), "blocker",
                      blocker(voice, seen), "second_blocker",
-                     attempt->has_second ? json_of_verdict(voice, telling->cohort, &attempt->second)
+                     episode->has_second ? json_of_verdict(voice, telling->cohort, &episode->second)
                                          : json_null(),
                      "not_this", bystanders(voice, seen));
 }
@@ -132,7 +132,7 @@ static json_t *advice(const struct telling *telling)
 {
     const struct voice *voice = telling->voice;
     json_t *list = json_array();
-    ARRAY_FOREACH (const struct remedy, remedy, telling->attempt->remedies)
+    ARRAY_FOREACH (const struct remedy, remedy, telling->episode->remedies)
         if (remedy_is_shown(voice, remedy))
             json_array_append_new(
                 list, json_pack("{ss ss so ss sI so sb sb so so so}", "kind",
@@ -151,41 +151,41 @@ static json_t *advice(const struct telling *telling)
 
 static json_t *main_reason(const struct telling *telling)
 {
-    const struct reason_share *main = telling->attempt->main;
+    const struct reason_share *main = telling->episode->main;
     if (!main)
         return json_null();
     struct verdict verdict =
-        telling->attempt->has_scene ? telling->attempt->scene.verdict : main->longest->verdict;
+        telling->episode->has_scene ? telling->episode->scene.verdict : main->longest->verdict;
     verdict.ruling.certain = main->certain;
     json_t *object = json_of_verdict(telling->voice, telling->cohort, &verdict);
     json_object_set_new(object, "seconds", json_integer(main->seconds));
     return object;
 }
 
-static json_t *attempt_json(const struct telling *telling)
+static json_t *episode_json(const struct telling *telling)
 {
     static const char *const endings[] = {"started", "cancelled", "waiting"};
     const struct voice *voice = telling->voice;
     const struct history *history = voice->history;
-    const struct attempt *attempt = telling->attempt;
+    const struct episode *episode = telling->episode;
     const struct job_record *job = telling->job;
-    bool started = attempt->ending == ENDING_STARTED;
+    bool started = episode->ending == ENDING_STARTED;
     return json_pack(
         "{so so so so so so so so so ss sI so so so so so so sb}", "job_id",
         json_of_text(telling->name), "user",
         json_of_text(records_text(history->records, job->user)), "account",
         json_of_text(records_text(history->records, job->account)), "partition",
         json_of_text(records_text(history->records, job->partition)), "request",
-        json_of_request(voice, history_request(history, history->request_of[attempt->job])),
+        json_of_request(voice, history_request(history, history->request_of[episode->job])),
         "submit", json_of_time(voice, job->submit), "eligible",
         json_of_time(voice, telling->cohort ? telling->cohort->eligible : job->eligible), "start",
         json_of_time(voice, started ? job->start : 0), "nodes",
         json_of_text(started ? records_text(history->records, job->nodelist) : NULL), "state",
-        endings[attempt->ending], "wait_seconds", JSON_NUMBER(attempt->waited), "seconds",
-        seconds_by_cause(attempt->seconds), "verdict", json_of_text(job_verdict(telling)),
+        endings[episode->ending], "wait_seconds", JSON_NUMBER(episode->waited), "seconds",
+        seconds_by_cause(episode->seconds), "verdict", json_of_text(job_verdict(telling)),
         "main_reason", main_reason(telling), "intervals", intervals(telling), "scene",
-        attempt->has_scene ? scene(telling) : json_null(), "advice", advice(telling),
-        "advice_withheld", attempt->advice_withheld);
+        episode->has_scene ? scene(telling) : json_null(), "advice", advice(telling),
+        "advice_withheld", episode->advice_withheld);
 }
 
 static json_t *array_json(const struct array_summary *array)
@@ -202,15 +202,15 @@ static json_t *array_json(const struct array_summary *array)
 json_t *job_json(struct voice *voice, const struct post_mortem *post_mortem)
 {
     g_autofree char *id = job_id_text(&post_mortem->id);
-    json_t *attempts = json_array();
+    json_t *episodes = json_array();
     json_t *others = json_array();
-    ARRAY_FOREACH (const struct attempt, attempt, post_mortem->attempts) {
-        struct telling telling = telling_of(voice, post_mortem, attempt);
-        json_array_append_new(attempts, attempt_json(&telling));
+    ARRAY_FOREACH (const struct episode, episode, post_mortem->episodes) {
+        struct telling telling = telling_of(voice, post_mortem, episode);
+        json_array_append_new(episodes, episode_json(&telling));
     }
     ARRAY_FOREACH (const struct period, other, post_mortem->other_uses)
         json_array_append_new(others, json_of_time(voice, other->start));
     return json_pack("{ss so so so}", "id", id, "array",
                      post_mortem->is_array ? array_json(&post_mortem->array) : json_null(),
-                     "attempts", attempts, "same_id_submitted", others);
+                     "attempts", episodes, "same_id_submitted", others);
 }

@@ -10,7 +10,7 @@
 static const char *stage_name(const struct telling *telling, enum funnel_stage stage)
 {
     const struct voice *voice = telling->voice;
-    const struct scene *scene = &telling->attempt->scene;
+    const struct scene *scene = &telling->episode->scene;
     bool if_empty = scene->verdict.ruling.cause == CAUSE_IMPOSSIBLE_REQUEST;
     if (stage >= FUNNEL_CPUS && stage <= FUNNEL_GPUS) {
         enum resource resource = (int)stage - FUNNEL_CPUS;
@@ -41,7 +41,7 @@ static bool shows_stage(const struct scene *scene, enum funnel_stage stage)
 
 static void tell_funnel(const struct telling *telling)
 {
-    const struct scene *scene = &telling->attempt->scene;
+    const struct scene *scene = &telling->episode->scene;
     const struct verdict *verdict = &scene->verdict;
     const struct request *request = telling->request;
     const int *nodes = scene->funnel.nodes;
@@ -119,7 +119,7 @@ static void tell_holders(const struct telling *telling, const struct holders *ho
 static void tell_limit(const struct telling *telling)
 {
     const struct voice *voice = telling->voice;
-    const struct scene *scene = &telling->attempt->scene;
+    const struct scene *scene = &telling->episode->scene;
     const struct rule *rule = &scene->limit.check.rule;
     bool held =
         scene->limit_holders.count && scene->verdict.ruling.cause != CAUSE_IMPOSSIBLE_REQUEST;
@@ -138,7 +138,7 @@ static void tell_limit(const struct telling *telling)
 static void tell_crowd(const struct telling *telling)
 {
     const struct voice *voice = telling->voice;
-    const struct crowd *crowd = &telling->attempt->scene.crowd;
+    const struct crowd *crowd = &telling->episode->scene.crowd;
     if (crowd->down.count)
         TELL(telling, "Blocker", "%s %s out of service.",
              phrase_nodes(voice, crowd->down.names, crowd->down.count),
@@ -180,7 +180,7 @@ static const char *awaited_phrase(const struct voice *voice, const struct rival 
 static void tell_rival(const struct telling *telling)
 {
     const struct voice *voice = telling->voice;
-    const struct scene *scene = &telling->attempt->scene;
+    const struct scene *scene = &telling->episode->scene;
     const struct rival *rival = &scene->rival;
     const char *name = phrase_job(voice, rival->job);
     const char *kept =
@@ -207,7 +207,7 @@ static void tell_rival(const struct telling *telling)
 static void tell_units(const struct telling *telling)
 {
     const struct voice *voice = telling->voice;
-    const struct scene *scene = &telling->attempt->scene;
+    const struct scene *scene = &telling->episode->scene;
     for (const struct unit_view *unit = scene->units; unit < scene->units + scene->unit_count;
          unit++) {
         const char *taken =
@@ -231,7 +231,7 @@ static void tell_units(const struct telling *telling)
 static void tell_reservation(const struct telling *telling)
 {
     const struct voice *voice = telling->voice;
-    const struct scene *scene = &telling->attempt->scene;
+    const struct scene *scene = &telling->episode->scene;
     const struct reservation *reservation = history_reservation(voice->history, scene->reservation);
     TELL(telling, "Blocker", "%s, on %s from %s to %s.",
          phrase_opening(voice, phrase_reservation(voice, &scene->verdict)),
@@ -243,7 +243,7 @@ static void tell_reservation(const struct telling *telling)
 
 static void tell_blocker(const struct telling *telling)
 {
-    const struct scene *scene = &telling->attempt->scene;
+    const struct scene *scene = &telling->episode->scene;
     enum cause cause = scene->verdict.ruling.cause;
     if (scene->has_limit)
         tell_limit(telling);
@@ -285,7 +285,7 @@ static void tell_idle(const struct telling *telling, const struct idle_view *idl
 static void tell_idle_elsewhere(const struct telling *telling, int first)
 {
     const struct voice *voice = telling->voice;
-    const struct scene *scene = &telling->attempt->scene;
+    const struct scene *scene = &telling->episode->scene;
     GString *list = g_string_new(NULL);
     for (const struct idle_view *idle = scene->idle + first; idle < scene->idle + scene->idle_count;
          idle++)
@@ -299,7 +299,7 @@ static void tell_idle_elsewhere(const struct telling *telling, int first)
 static void tell_bystanders(const struct telling *telling)
 {
     const struct voice *voice = telling->voice;
-    const struct scene *scene = &telling->attempt->scene;
+    const struct scene *scene = &telling->episode->scene;
     for (int i = 0; i < scene->roomy_limit_count; i++) {
         const struct limit_view *limit = &scene->roomy_limits[i];
         const struct rule *rule = &limit->check.rule;
@@ -334,27 +334,27 @@ static const char *queue_order(const struct telling *telling, const struct rival
 
 static const char *doubt(const struct telling *telling)
 {
-    const struct attempt *attempt = telling->attempt;
-    const struct verdict *verdict = &attempt->scene.verdict;
+    const struct episode *episode = telling->episode;
+    const struct verdict *verdict = &episode->scene.verdict;
     const struct history *history = telling->voice->history;
-    const struct site *site = history_site_at(history, attempt->scene.time);
-    if (attempt->scene.rival.known)
+    const struct site *site = history_site_at(history, episode->scene.time);
+    if (episode->scene.rival.known)
         return SAY(telling->voice, "Slurm does not store its plan. %s",
-                   queue_order(telling, &attempt->scene.rival));
+                   queue_order(telling, &episode->scene.rival));
     if (verdict->ruling.traced)
         return "Only the last reason that Slurm stored, or a gap in its records, shows this.";
     if (verdict->ruling.cause >= CAUSE_PRIORITY_RESERVATION)
         return verdict->ruling.fits == FITS_UNKNOWN
                    ? "Give --slurm-conf, --scontrol or --snapshots to learn what was free."
                    : "Slurm does not store what its scheduler did, or when.";
-    if (attempt->advice_withheld)
+    if (episode->advice_withheld)
         return "Too many real starts in this partition contradict its description.";
-    if (attempt->scene.time < site->sure.start || attempt->scene.time >= site->sure.end)
+    if (episode->scene.time < site->sure.start || episode->scene.time >= site->sure.end)
         return "The records do not show which nodes were in service then.";
     if (telling->cohort->throttle_unknown)
         return "The array seems to have had a throttle that the records lack.";
     if (telling->cohort->sighted &&
-        phase_at(history, telling->cohort, attempt->scene.time).estimated)
+        phase_at(history, telling->cohort, episode->scene.time).estimated)
         return "Snapshots date a hold, a release or an edit only to between two of them.";
     if (telling->cohort->edited_by)
         return "The job was edited, and Slurm does not store when.";
@@ -367,9 +367,9 @@ static const char *doubt(const struct telling *telling)
 
 static const char *as_of(const struct telling *telling)
 {
-    const struct attempt *attempt = telling->attempt;
-    int64_t time = attempt->scene.time;
-    if (attempt_is_last_moment(attempt, time))
+    const struct episode *episode = telling->episode;
+    int64_t time = episode->scene.time;
+    if (episode_is_last_moment(episode, time))
         return SAY(telling->voice, "%s, the latest on record",
                    phrase_time(telling->voice, time + 1));
     return SAY(telling->voice, "%s, when the longest spell of that reason began",
@@ -379,8 +379,8 @@ static const char *as_of(const struct telling *telling)
 void job_scene_tell(const struct telling *telling)
 {
     const struct voice *voice = telling->voice;
-    const struct attempt *attempt = telling->attempt;
-    const struct scene *scene = &attempt->scene;
+    const struct episode *episode = telling->episode;
+    const struct scene *scene = &episode->scene;
     const struct ruling *ruling = &scene->verdict.ruling;
     guint first = voice->passage->lines->len;
     if (scene->has_nodes && ruling->detail != DETAIL_CYCLE &&
@@ -388,18 +388,18 @@ void job_scene_tell(const struct telling *telling)
          (ruling->detail <= DETAIL_FEATURES && !scene->verdict.facts.by_setting)))
         tell_funnel(telling);
     tell_blocker(telling);
-    if (attempt->has_second)
+    if (episode->has_second)
         passage_add(
             voice->passage,
             (struct line){LINE_TEXT, "Also",
                           .text = SAY(voice, "Without that it would still have waited: %s.",
-                                      phrase_evidence(voice, telling->cohort, &attempt->second)),
-                          .mark = phrase_confidence(attempt->second.ruling.certain)});
+                                      phrase_evidence(voice, telling->cohort, &episode->second)),
+                          .mark = phrase_confidence(episode->second.ruling.certain)});
     tell_bystanders(telling);
-    if (voice->passage->lines->len > first && scene->time > attempt->period.start + CLOCK_SLACK) {
+    if (voice->passage->lines->len > first && scene->time > episode->period.start + CLOCK_SLACK) {
         struct line when = {LINE_TEXT, "As of", .text = as_of(telling)};
         g_array_insert_val(voice->passage->lines, first, when);
     }
-    if (!attempt->main->certain && ruling->detail != DETAIL_CYCLE)
+    if (!episode->main->certain && ruling->detail != DETAIL_CYCLE)
         TELL(telling, "Inferred", "%s", doubt(telling));
 }

@@ -6,23 +6,23 @@
 #include <inttypes.h>
 
 struct telling telling_of(struct voice *voice, const struct post_mortem *post_mortem,
-                          const struct attempt *attempt)
+                          const struct episode *episode)
 {
     const struct history *history = voice->history;
-    const struct job_record *job = records_job(history->records, attempt->job);
-    const struct verdict *verdict = attempt->has_scene ? &attempt->scene.verdict
-                                    : attempt->main    ? &attempt->main->longest->verdict
+    const struct job_record *job = records_job(history->records, episode->job);
+    const struct verdict *verdict = episode->has_scene ? &episode->scene.verdict
+                                    : episode->main    ? &episode->main->longest->verdict
                                                        : NULL;
-    g_autofree char *name = post_mortem_job_name(post_mortem, attempt);
+    g_autofree char *name = post_mortem_job_name(post_mortem, episode);
     voice->today = job->submit;
     return (struct telling){
         voice,
-        attempt,
+        episode,
         job,
-        attempt->cohort == NONE ? NULL : history_cohort(history, (uint32_t)attempt->cohort),
+        episode->cohort == NONE ? NULL : history_cohort(history, (uint32_t)episode->cohort),
         history_request(history, verdict && !verdict->facts.of_component
                                      ? verdict->facts.request
-                                     : history->request_of[attempt->job]),
+                                     : history->request_of[episode->job]),
         SAY(voice, "%s", name),
         verdict ? history_partition_name(history, verdict->facts.partition)
                 : records_text(history->records, job->partition),
@@ -74,7 +74,7 @@ static void tell_request(const struct telling *telling)
 {
     const struct voice *voice = telling->voice;
     const struct history *history = voice->history;
-    uint32_t number = history->request_of[telling->attempt->job];
+    uint32_t number = history->request_of[telling->episode->job];
     const struct request *request = history_request(history, number);
     const struct bid *before = bid_as_submitted(telling);
     const char *stored = records_text(history->records, telling->job->partition);
@@ -135,19 +135,19 @@ static void tell_array(const struct voice *voice, const struct post_mortem *post
 }
 
 /* "Attempt 2 of 3, after it was preempted. " */
-static const char *attempt_lead(const struct telling *telling, const GArray *attempts)
+static const char *episode_lead(const struct telling *telling, const GArray *episodes)
 {
     const struct records *records = telling->voice->history->records;
     int count = 0;
     int number = 0;
     uint32_t before = JOB_REQUEUED;
-    ARRAY_FOREACH (const struct attempt, other, attempts) {
+    ARRAY_FOREACH (const struct episode, other, episodes) {
         const struct job_record *job = records_job(records, other->job);
         if (job->job_id != telling->job->job_id)
             continue;
         count++;
-        number += other <= telling->attempt;
-        before = other < telling->attempt ? job->state : before;
+        number += other <= telling->episode;
+        before = other < telling->episode ? job->state : before;
     }
     if (count == 1)
         return "";
@@ -174,16 +174,16 @@ void job_story_tell(struct voice *voice, const struct post_mortem *post_mortem)
 {
     if (post_mortem->is_array)
         tell_array(voice, post_mortem);
-    ARRAY_FOREACH (const struct attempt, attempt, post_mortem->attempts) {
-        struct telling telling = telling_of(voice, post_mortem, attempt);
+    ARRAY_FOREACH (const struct episode, episode, post_mortem->episodes) {
+        struct telling telling = telling_of(voice, post_mortem, episode);
         passage_add(
             voice->passage,
             (struct line){LINE_VERDICT,
-                          .text = SAY(voice, "%s%s", attempt_lead(&telling, post_mortem->attempts),
+                          .text = SAY(voice, "%s%s", episode_lead(&telling, post_mortem->episodes),
                                       job_verdict(&telling))});
         tell_request(&telling);
         job_timeline_tell(&telling);
-        if (attempt->has_scene) {
+        if (episode->has_scene) {
             job_scene_tell(&telling);
             job_advice_tell(&telling);
         }

@@ -8,7 +8,7 @@
 /* What the parts of one attempt's story are told from. */
 struct telling {
     struct voice *voice;
-    const struct attempt *attempt;
+    const struct episode *episode;
     const struct job_record *job;
     const struct cohort *cohort; /* NULL if it did not wait */
     const struct request *request;
@@ -18,7 +18,7 @@ struct telling {
 
 /* Also sets the voice's day. */
 struct telling telling_of(struct voice *voice, const struct post_mortem *post_mortem,
-                          const struct attempt *attempt);
+                          const struct episode *episode);
 
 /* Adds the whole answer to the voice's passage. */
 void job_story_tell(struct voice *voice, const struct post_mortem *post_mortem);

@@ -5,7 +5,7 @@
 static const char *release_phrase(const struct telling *telling)
 {
     const struct voice *voice = telling->voice;
-    const struct release *release = &telling->attempt->release;
+    const struct release *release = &telling->episode->release;
     switch (release->kind) {
     case RELEASE_JOB_ENDED: {
         struct rule unit = {.tres_id = release->spell->verdict.facts.tres_id};
@@ -35,7 +35,7 @@ static const char *release_phrase(const struct telling *telling)
 
 static bool released_at(const struct telling *telling, int64_t time)
 {
-    const struct release *release = &telling->attempt->release;
+    const struct release *release = &telling->episode->release;
     return release->kind && release->spell->period.end == time;
 }
 
@@ -46,7 +46,7 @@ static const char *room_phrase(const struct telling *telling, const struct spell
     const struct verdict *verdict = &spell->verdict;
     enum cause cause = verdict->ruling.cause;
     if ((cause != CAUSE_LIMIT && cause != CAUSE_LICENSE && cause != CAUSE_UNEXPLAINED) ||
-        (telling->attempt->main->longest == spell && telling->attempt->has_scene) ||
+        (telling->episode->main->longest == spell && telling->episode->has_scene) ||
         verdict->ruling.fits != FITS_YES || verdict->facts.of_component)
         return "";
     if (request_is_flexible(history_request(voice->history, verdict->facts.request)))
@@ -107,14 +107,14 @@ static const char *row_text(const struct telling *telling, const struct timeline
 static const char *ending_text(const struct telling *telling)
 {
     const struct voice *voice = telling->voice;
-    const struct attempt *attempt = telling->attempt;
-    if (attempt->ending != ENDING_STARTED)
-        return attempt->ending == ENDING_WAITING ? "still waiting" : "cancelled";
+    const struct episode *episode = telling->episode;
+    if (episode->ending != ENDING_STARTED)
+        return episode->ending == ENDING_WAITING ? "still waiting" : "cancelled";
     const struct node_list *list = node_list_of_text(voice->history, telling->job->nodelist);
     return SAY(voice, "started on %s%s",
                phrase_nodes(voice, records_text(voice->history->records, telling->job->nodelist),
                             list ? list->node_count : 0),
-               released_at(telling, attempt->period.end)
+               released_at(telling, episode->period.end)
                    ? SAY(voice, ", when %s", release_phrase(telling))
                    : "");
 }
@@ -122,10 +122,10 @@ static const char *ending_text(const struct telling *telling)
 void job_timeline_tell(const struct telling *telling)
 {
     const struct voice *voice = telling->voice;
-    const struct attempt *attempt = telling->attempt;
+    const struct episode *episode = telling->episode;
     const char *format =
-        same_local_day(attempt->period.start, attempt->period.end) ? "%H:%M:%S" : "%b %d %H:%M";
-    ARRAY_FOREACH (const struct timeline_row, row, attempt->rows) {
+        same_local_day(episode->period.start, episode->period.end) ? "%H:%M:%S" : "%b %d %H:%M";
+    ARRAY_FOREACH (const struct timeline_row, row, episode->rows) {
         const struct ruling *ruling = &row->reasons->longest->verdict.ruling;
         passage_add(voice->passage,
                     (struct line){LINE_ROW,
@@ -138,6 +138,6 @@ void job_timeline_tell(const struct telling *telling)
     }
     passage_add(voice->passage, (struct line){LINE_ROW,
                                               "Timeline",
-                                              {phrase_date(voice, format, attempt->period.end), ""},
+                                              {phrase_date(voice, format, episode->period.end), ""},
                                               .text = ending_text(telling)});
 }

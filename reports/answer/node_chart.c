@@ -48,7 +48,7 @@ static void add_strip(struct canvas *canvas)
     int64_t visible = period_seconds(canvas->map->period) / 2000;
     int64_t from = canvas->map->period.start;
     add_label(canvas, "value name", 0, STRIP - 6, "the wait");
-    ARRAY_FOREACH (const struct spell, spell, canvas->telling->attempt->spells) {
+    ARRAY_FOREACH (const struct spell, spell, canvas->telling->episode->spells) {
         enum cause cause = spell->verdict.ruling.cause;
         if (spell->period.end - from <= visible && spell + 1 != spell_end)
             continue;
@@ -113,7 +113,7 @@ static const char *mark_text(const struct telling *telling, const struct map_mar
     const struct voice *voice = telling->voice;
     if (mark->kind == MARK_RESERVED)
         return SAY(voice, "held for %s",
-                   phrase_reservation(voice, &telling->attempt->scene.verdict));
+                   phrase_reservation(voice, &telling->episode->scene.verdict));
     return SAY(voice, mark->kind == MARK_KEPT ? "kept for job %s" : "job %s",
                phrase_job(voice, mark->job));
 }
@@ -121,7 +121,7 @@ static const char *mark_text(const struct telling *telling, const struct map_mar
 static void add_marks(const struct canvas *canvas)
 {
     const struct telling *telling = canvas->telling;
-    const char *colour = cause_name(telling->attempt->main->longest->verdict.ruling.cause);
+    const char *colour = cause_name(telling->episode->main->longest->verdict.ruling.cause);
     uint64_t labelled = 0;
     ARRAY_FOREACH (const struct map_mark, mark, canvas->map->marks) {
         bool self = mark->kind == MARK_SELF;

@@ -47,7 +47,7 @@ const char *phrase_blocker(const struct voice *voice, const struct verdict *verd
 const char *phrase_reservation(const struct voice *voice, const struct verdict *verdict);
 
 /* "account genomics", "user ana", "QOS long". */
-const char *phrase_owner(const struct voice *voice, int owner);
+const char *phrase_owner(const struct voice *voice, int number);
 /* "GrpTRES mem=3360G". */
 const char *phrase_limit(const struct voice *voice, const struct rule *rule);
 /* What a limit counts: "memory", "CPU", "running-job", "CPU-minute". */

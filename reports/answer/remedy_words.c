@@ -51,7 +51,7 @@ static const char *partitions(const struct telling *telling, const struct remedy
     if (remedy->cured.ruling.cause == CAUSE_IMPOSSIBLE_REQUEST)
         return added;
     return SAY(telling->voice, "%s,%s",
-               telling->attempt->ending == ENDING_WAITING && !remedy->cured.facts.as_submitted
+               telling->episode->ending == ENDING_WAITING && !remedy->cured.facts.as_submitted
                    ? records_text(history->records, telling->job->partition)
                    : history_partition_name(history, remedy->cured.facts.partition),
                added);
@@ -214,7 +214,7 @@ static const char *job_update(const struct telling *telling, const struct remedy
 const char *remedy_command(const struct telling *telling, const struct remedy *remedy)
 {
     const struct voice *voice = telling->voice;
-    if (!attempt_is_last_moment(telling->attempt, remedy->time) || remedy->cured.facts.as_submitted)
+    if (!episode_is_last_moment(telling->episode, remedy->time) || remedy->cured.facts.as_submitted)
         return NULL;
     if (remedy->kind == REMEDY_LIMIT)
         return remedy->scaled ? NULL : limit_command(voice, remedy);
@@ -280,9 +280,9 @@ static const char *who_starts(const struct telling *telling, const struct remedy
 static const char *when(const struct telling *telling, const struct remedy *remedy)
 {
     const struct voice *voice = telling->voice;
-    const struct attempt *attempt = telling->attempt;
-    bool first = remedy->time == attempt->period.start + attempt->seconds[CAUSE_NOT_ELIGIBLE];
-    bool now = attempt_is_last_moment(attempt, remedy->time);
+    const struct episode *episode = telling->episode;
+    bool first = remedy->time == telling->cohort->eligible;
+    bool now = episode_is_last_moment(episode, remedy->time);
     const char *start =
         SAY(voice, now ? "would start %s" : "would have started %s", who_starts(telling, remedy));
     const char *time = phrase_time(voice, remedy->time + now);
@@ -306,9 +306,9 @@ static const char *possible_elsewhere(const struct telling *telling, const struc
                phrase_time(voice, remedy->latest_start));
 }
 
-static bool alone_helps(const struct attempt *attempt)
+static bool alone_helps(const struct episode *episode)
 {
-    ARRAY_FOREACH (const struct remedy, remedy, attempt->remedies)
+    ARRAY_FOREACH (const struct remedy, remedy, episode->remedies)
         if (remedy->kind == REMEDY_MEMORY)
             return true;
     return false;
@@ -332,7 +332,7 @@ const char *remedy_sentence(const struct telling *telling, const struct remedy *
                              : phrase_count(voice, remedy->stopped_ahead, "job"))
                    : "",
                remedy->untried ? ", if you may use that partition" : "",
-               remedy->kind == REMEDY_OWN_MEMORY && !alone_helps(telling->attempt)
+               remedy->kind == REMEDY_OWN_MEMORY && !alone_helps(telling->episode)
                    ? " On this job alone it would not have helped."
                    : "");
 }

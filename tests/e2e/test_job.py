@@ -218,6 +218,7 @@ def test_arrays_requeues_and_components(served):
 
 def test_a_resize_is_no_new_attempt(served):
     assert attempt_of(served("precedence"), "9")["nodes"] == "shrink[01-02]"
+    assert attempt_of(served("precedence"), "14")["scene"]["blocker"]["held"]["cpus"] == 32
 
 
 def test_a_reused_id_means_the_latest_job_and_says_how_to_ask_for_the_other(served_copy):

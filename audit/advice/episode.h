@@ -1,6 +1,6 @@
 /* One wait of one job, from its submission or requeue to its start, explained. */
-#ifndef SWHY_ATTEMPT_H
-#define SWHY_ATTEMPT_H
+#ifndef SWHY_EPISODE_H
+#define SWHY_EPISODE_H
 
 #include "audit/advice/release.h"
 #include "audit/advice/remedy.h"
@@ -11,7 +11,7 @@ enum ending { ENDING_STARTED, ENDING_CANCELLED, ENDING_WAITING };
 
 enum { ALIKE_NAMED = 5 };
 
-struct attempt {
+struct episode {
     uint32_t job;
     int cohort;           /* NONE if it did not wait within the window */
     struct period period; /* it ends with the window if the job still waits */
@@ -20,7 +20,7 @@ struct attempt {
     int64_t seconds[CAUSES];
     int64_t waited; /* while it was eligible */
 
-    /* After attempt_sum_up(): */
+    /* After episode_sum_up(): */
     GArray *rows;                    /* struct timeline_row */
     GArray *reasons;                 /* struct reason_share, longest first */
     const struct reason_share *main; /* that the verdict names; NULL without spells */
@@ -28,7 +28,7 @@ struct attempt {
     const struct reason_share *missed;
     struct release release;
 
-    /* After attempt_explain(): */
+    /* After episode_explain(): */
     bool has_scene;
     struct scene scene; /* within the main reason: at its end if it still holds */
     bool has_second;
@@ -41,24 +41,24 @@ struct attempt {
 };
 
 /* `all_spells` must hold those of the cohort. */
-void attempt_init(struct attempt *attempt, const struct history *history, uint32_t job, int cohort,
-                  const GArray *all_spells);
-void attempt_clear(struct attempt *attempt);
+void episode_init(struct episode *episode, const struct history *history, uint32_t number,
+                  int cohort, const GArray *all_spells);
+void episode_clear(struct episode *episode);
 
-void attempt_sum_up(struct attempt *attempt, const struct history *history);
+void episode_sum_up(struct episode *episode, const struct history *history);
 /* After that, replays a few moments of the wait, and tests changes against them. */
-void attempt_explain(struct attempt *attempt, struct history *history,
+void episode_explain(struct episode *episode, struct history *history,
                      struct replay_settings settings);
 
 /* Whether the job still waits, and this is the last second on record. */
-static inline bool attempt_is_last_moment(const struct attempt *attempt, int64_t time)
+static inline bool episode_is_last_moment(const struct episode *episode, int64_t time)
 {
-    return attempt->ending == ENDING_WAITING && time == attempt->period.end - 1;
+    return episode->ending == ENDING_WAITING && time == episode->period.end - 1;
 }
 
-static inline const struct spell *attempt_last_spell(const struct attempt *attempt)
+static inline const struct spell *episode_last_spell(const struct episode *episode)
 {
-    return &ARRAY_DATA(attempt->spells, struct spell)[attempt->spells->len - 1];
+    return &ARRAY_DATA(episode->spells, struct spell)[episode->spells->len - 1];
 }
 
 #endif
