@@ -104,7 +104,7 @@ static void link_components(struct controller *controller, struct pending *pendi
 
 void pending_arrive(struct controller *controller, const struct cohort *cohort)
 {
-    uint32_t *rows = g_new(uint32_t, cohort->member_count);
+    uint32_t *rows = g_new0(uint32_t, cohort->member_count);
     uint32_t count = 0;
     for (uint32_t m = 0; m < cohort->member_count; m++) {
         uint32_t row = history_member(controller->history, cohort->first_member + m)->job;

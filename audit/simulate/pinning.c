@@ -39,11 +39,14 @@ static char *spell_gres(const struct history *history, const struct request *req
 static text_id spell_options(struct texts *texts, const struct history *history,
                              const struct request *request, struct job_options options)
 {
-    g_autofree char *per_node = options.gres_per_node = spell_gres(history, request, GRES_PER_NODE);
-    g_autofree char *per_job = options.gres_per_job = spell_gres(history, request, GRES_PER_JOB);
-    g_autofree char *per_task = options.gres_per_task = spell_gres(history, request, GRES_PER_TASK);
+    g_autofree char *per_node = spell_gres(history, request, GRES_PER_NODE);
+    g_autofree char *per_job = spell_gres(history, request, GRES_PER_JOB);
+    g_autofree char *per_task = spell_gres(history, request, GRES_PER_TASK);
     g_autoptr(GString) text = g_string_new(NULL);
     spell_layout(request, &options);
+    options.gres_per_node = per_node;
+    options.gres_per_job = per_job;
+    options.gres_per_task = per_task;
     options.exclusive = request->exclusive > EXCLUSIVE_NO ? request->exclusive : EXCLUSIVE_UNKNOWN;
     options.mem_per_gpu = request->memory_form == MEMORY_PER_GPU ? request->memory : 0;
     /* The row holds the rest, and an option that differed from it would read as an edit. */

@@ -96,7 +96,7 @@ static void add_causes(GString *page, const struct comparison *comparison)
             (struct series){html_label(cause_name(cause)), cause_name(cause), values[cause], false};
     }
     chart_bars(page, &(struct chart){.title = "Waiting by cause, before and after the change",
-                                     .unit = "of waiting",
+                                     .unit = "summed over jobs",
                                      .series = series + first,
                                      .series_count = CAUSES - first,
                                      .count = G_N_ELEMENTS(labels),

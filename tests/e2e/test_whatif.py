@@ -4,8 +4,9 @@ import json
 import re
 
 import pytest
+
 from harness import ALL_RECORDINGS, RECORDINGS, contents, error_of, run_swhy
-from recording import rows
+from recording import Recording, rows
 
 RAISED = "account=genomics GrpTRES=cpu=320"
 
@@ -179,3 +180,14 @@ def test_a_conf_of_only_the_new_lines_is_refused(bundle, tmp_path):
     (tmp_path / "slurm.conf").write_text("NodeName=std[11-14] CPUs=32\n")
     done = run_swhy("whatif", "--input", bundle("mixed"), "--with-conf", tmp_path / "slurm.conf", status=2)
     assert "edit a copy of the whole slurm.conf" in done.stderr
+
+
+def test_a_removed_node_sees_out_its_jobs_and_gets_no_more(whatif, tmp_path):
+    conf = edited_conf(tmp_path, "capped", "std[01-12]", "std[01-08]")
+    conf.write_text(re.sub(r"Port=\S+", "", conf.read_text()))
+    start = Recording(RECORDINGS / "capped").start + 200
+    _, table = whatif("capped", "-S", start, "--with-conf", conf, "--schedule", tmp_path / "plan")
+    there = [job for job in rows(tmp_path / "plan/jobs.csv") if re.search("std.*(09|1[0-2])", job["nodelist"])]
+    assert there and all(int(job["start"]) < start for job in there)
+    assert waiting(table, "changed") > waiting(table, "baseline")
+    assert report_on(tmp_path / "plan", tmp_path)["failed_starts"] == 0
