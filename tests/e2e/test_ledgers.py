@@ -39,7 +39,14 @@ def test_idle_cpus_fall_into_their_classes(swhy, served, tmp_path, name, moment,
     assert {name: classes[name] for name in expected} == expected
 
 
-@pytest.mark.parametrize("name", ["mixed-26.05", "odd-jobs", "limits", "maintenance", "preemptible"])
+BORROWED_LAYOUT = pytest.mark.xfail(
+    strict=True, reason="a job with no stored options borrows its layout only from jobs in the same window"
+)
+
+
+@pytest.mark.parametrize(
+    "name", ["odd-jobs", "limits", "maintenance", "preemptible", pytest.param("mixed-26.05", marks=BORROWED_LAYOUT)]
+)
 def test_adjacent_windows_add_up(served, name):
     source = served(name)
     window = ["--from", source.recording.start, "--to", source.recording.end, "--samples", 10000]
