@@ -45,8 +45,9 @@ struct figure figure_rounded(double amount)
     if (fabs(amount) < 9999.5)
         return figure_count(amount);
     const char *unit = units;
-    for (amount /= 1000; fabs(amount) >= 999.5 && unit[1]; amount /= 1000)
-        unit++;
+    amount /= 1000;
+    for (; unit[1] && fabs(amount) >= 999.5; unit++)
+        amount /= 1000;
     return fabs(amount) < 9.95 ? printed("%.2g%c", amount, *unit)
                                : printed("%.0f%c", amount, *unit);
 }

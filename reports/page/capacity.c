@@ -155,7 +155,7 @@ static const struct {
     {"GPUs", "c"},
     {"other GRES", "f"},
     {"room in one piece", "g"},
-    {"nodes in service", "down"},
+    {"nodes that were down", "down"},
 };
 
 static uint64_t shortage_total(const struct shortage *row)
@@ -176,8 +176,8 @@ static char *shortage_title(const struct recap *recap)
 {
     for (int r = 0; r < RESOURCES; r++)
         if (g_str_equal(recap->scarce_resource, resource_name(r)))
-            return g_strdup_printf("The scarcest resource was %s on nodes \"%s\"", wants[r].label,
-                                   recap->scarce_group);
+            return g_strdup_printf("Of CPUs, memory and GPUs, jobs most lacked %s on nodes \"%s\"",
+                                   wants[r].label, recap->scarce_group);
     return g_strdup("No resource ran out, but what was free did not suit the jobs");
 }
 

@@ -21,7 +21,7 @@ void section_unexplained(GString *page, const struct page_content *content)
                  review->mysteries->len ? "" : ", since what was free is not known");
     if (!review->mysteries->len)
         return;
-    table_begin(page, "Job|Partition|#Idle CPU-h|#Unexplained wait|To look at its start");
+    table_begin(page, "Job|Partition|#Idle CPU-h|#Job-hours waited|To look at its start");
     ARRAY_FOREACH (const struct mystery, mystery, review->mysteries) {
         const struct share_of_wait *share = mystery->share;
         table_row(page);
@@ -30,7 +30,7 @@ void section_unexplained(GString *page, const struct page_content *content)
                    history_partition_name(review->history,
                                           history_cohort(review->history, share->cohort)->label));
         table_hours(page, (double)share->claimed[RESOURCE_CPU]);
-        table_duration(page, (double)share->seconds);
+        table_hours(page, (double)share->seconds);
         table_code(page, "swhy at %s", figure_time(share->first, OPTION_TIME).text);
     }
     table_end(page, "unexplained.csv", 0);

@@ -5,6 +5,7 @@ import html
 import json
 import math
 import re
+import shutil
 from collections import Counter
 from datetime import datetime
 
@@ -15,6 +16,7 @@ from recording import rows
 
 HELD_BACK = {"limit", "license", "reservation", "topology", "priority_reservation", "scheduler", "unexplained"}
 HELD_BACK |= {"impossible_request"}
+OTHER_JOBS_MISSING = 64
 
 
 def total(table, column, **where):
@@ -339,6 +341,23 @@ def test_metrics_hold_the_figures_of_the_report(report, bundle, tmp_path):
     assert metrics['swhy_impossible_jobs{cluster="birch"}'] == total(made["never_starts"], "jobs")
     for row in made["causes"]:
         assert metrics[f'swhy_waiting_seconds{{cluster="birch",cause="{row["cause"]}"}}'] == int(row["seconds"])
+
+
+def test_each_of_several_clusters_gets_its_own_metrics(swhy, served_copy, tmp_path):
+    source = served_copy("one-switch", "impossible-memory")
+    window = ["-S", source.recording.start, "-E", source.recording.end]
+    swhy("report", *source.source, *window, "-M", "all", "--out", tmp_path, "--prometheus", tmp_path / "swhy.prom")
+    assert {file.name for file in tmp_path.glob("*.prom")} == {"swhy-birch.prom", "swhy-elm.prom"}
+
+
+def test_missing_jobs_withhold_every_claim_about_idle_capacity(report, bundle, tmp_path):
+    folder = shutil.copytree(bundle("idle-cpus-no-memory"), tmp_path / "bundle")
+    (manifest,) = rows(folder / "manifest.csv")
+    manifest["gaps"] = str(int(manifest["gaps"]) | OTHER_JOBS_MISSING)
+    (folder / "manifest.csv").write_text(f"{','.join(manifest)}\n{','.join(manifest.values())}\n")
+    made = report("--input", folder)
+    assert not made["capacity"] and total(made["actions"], "idle_cpu_seconds") == 0
+    assert "sat idle" not in made.digest + made.page and "Jobs are missing" in made.digest
 
 
 def test_metrics_that_cannot_be_written_leave_the_run_partly_done(report, bundle, tmp_path):
