@@ -104,7 +104,7 @@ static void link_components(struct controller *controller, struct pending *pendi
 
 void pending_arrive(struct controller *controller, const struct cohort *cohort)
 {
-    uint32_t *rows = g_new0(uint32_t, cohort->member_count);
+    uint32_t *rows = g_new(uint32_t, cohort->member_count);
     uint32_t count = 0;
     for (uint32_t m = 0; m < cohort->member_count; m++) {
         uint32_t row = history_member(controller->history, cohort->first_member + m)->job;
@@ -134,8 +134,11 @@ void pending_return(struct controller *controller, const struct allocation *allo
                             .bid_count = 1};
     cohort.throttle =
         policies_throttle(controller->history->policies, job->array_job_id, &cohort.throttle_gauge);
-    if (!cancelled || cancelled > controller->now)
-        enqueue(controller, &cohort, g_memdup(&allocation->row, sizeof(uint32_t)), 1, &bid);
+    if (cancelled && cancelled <= controller->now)
+        return;
+    uint32_t *row = g_new(uint32_t, 1);
+    *row = allocation->row;
+    enqueue(controller, &cohort, row, 1, &bid);
 }
 
 uint32_t pending_first_row(const struct controller *controller, struct pending *pending)
