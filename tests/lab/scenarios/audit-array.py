@@ -10,6 +10,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from slurmlab import Cluster, Lab, Nodes
+from slurmlab.lab import Submission
 from slurmlab.site import LabError, wait_for
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -41,6 +42,7 @@ def run_array(lab: Lab, days: int, *arguments: object) -> None:
     array = f"--array=0-{days - 1}%{AT_A_TIME}"
     script = ROOT / "examples/store/audit-array.sbatch"
     job = lab.run("env", f"SWHY={lab.swhy}", "sbatch", "--parsable", array, script, *arguments).strip()
+    lab.submissions.append(Submission(job, "root", array, "-c2 --mem=4G -t 30"))
 
     def states() -> list[str]:
         return lab.run("squeue", "-hr", "-t", "all", "-j", job, "-o", "%T").split()
