@@ -128,12 +128,14 @@ void pending_return(struct controller *controller, const struct allocation *allo
     uint32_t cancelled = workload_errand(controller->workload, allocation->row)->cancelled;
     struct bid bid = {controller->history->request_of[allocation->row], allocation->run.payer,
                       allocation->run.partition, false};
+    int32_t gauge = NONE;
+    int32_t throttle = policies_throttle(controller->history->policies, job->array_job_id, &gauge);
     struct cohort cohort = {.job_id = job->array_job_id ? job->array_job_id : job->job_id,
                             .submit = allocation->run.end,
                             .eligible = (uint32_t)controller->now,
+                            .throttle_gauge = gauge,
+                            .throttle = throttle,
                             .bid_count = 1};
-    cohort.throttle =
-        policies_throttle(controller->history->policies, job->array_job_id, &cohort.throttle_gauge);
     if (cancelled && cancelled <= controller->now)
         return;
     uint32_t *row = g_new(uint32_t, 1);
