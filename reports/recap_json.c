@@ -1,6 +1,7 @@
 #include "reports/recap_json.h"
 
 #include "audit/model/figure.h"
+#include "audit/model/slurm_text.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -236,8 +237,10 @@ static bool read_bins(json_t *json, int64_t *jobs)
     json_t *count = NULL;
     json_object_foreach(json, key, count)
     {
-        guint64 start = 0;
-        if (!g_ascii_string_to_unsigned(key, 10, 0, UINT32_MAX, &start, NULL) ||
+        /* Not g_ascii_string_to_unsigned(), which can fail when threads first call it together. */
+        const char *rest = key;
+        uint64_t start = 0;
+        if (!digits_read(&rest, &start) || *rest || start > UINT32_MAX ||
             histogram_bin_start(histogram_bin((uint32_t)start)) != (int64_t)start ||
             !read_whole(count, &jobs[histogram_bin((uint32_t)start)]))
             return false;

@@ -45,7 +45,7 @@ def test_a_spreadsheets_copy_reads_the_same(separator, copy, bundle):
 @pytest.mark.parametrize(
     ("file", "old", "new", "words"),
     [
-        ("manifest.csv", r"gaps\n1,", "novelty\n2,", "bundle format 2"),
+        ("manifest.csv", r"anonymized\n1,", "novelty\n2,", "bundle format 2"),
         ("jobs.csv", r"\n.*\n$", "\n", "rows, and files.csv says"),
         ("jobs.csv", r",17\d{8},", ",1.8E+09,", "jobs.csv:2: submit is '1.8E+09'"),
         ("jobs.csv", r",17\d{8},", ",99999999999,", "jobs.csv:2: submit is '99999999999'"),
@@ -116,3 +116,8 @@ def test_every_file_and_column_is_described(bundle):
     for path in bundle("limits").glob("*.csv"):
         section = next(text for text in lines if f"`{path.name}`" in text.splitlines()[0])
         assert set(path.read_text().splitlines()[0].split(",")) <= set(re.findall(r"`(\w+)`", section)), path.name
+
+
+def test_a_manifest_that_does_not_say_anonymized_is_read_as_not(bundle, copy):
+    replace(copy / "manifest.csv", r",anonymized\n(.*),no\n", r"\n\1\n")
+    assert contents(export_again(copy)) == contents(bundle("odd-jobs"))

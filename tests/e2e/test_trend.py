@@ -118,6 +118,11 @@ def test_overlapping_reports_count_once_and_the_last_written_wins(whole, days, t
     assert trend(days, tmp_path) == trend(whole)
 
 
+def test_threads_read_folders_alike(days):
+    alone = trend(days, "--threads", 1)
+    assert all(trend(days, "--threads", 8) == alone for _ in range(30))
+
+
 def test_minutes_of_a_later_report_do_not_displace_an_hour(swhy, week, days, tmp_path):
     swhy(*week.report("02T10:10", "02T10:20", tmp_path))
     assert trend(days / "02", tmp_path) == trend(days / "02")
