@@ -231,12 +231,13 @@ def mysql(tmp_path_factory):
     folder = tmp_path_factory.mktemp("mysql")
     server = Server(folder)
     command = [program, "--no-defaults", f"--datadir={folder}/data", "--skip-log-bin", "--innodb-file-per-table=0"]
-    command += ["--innodb-flush-log-at-trx-commit=0", *(["--user=root"] if os.getuid() == 0 else [])]
+    command += ["--innodb-flush-log-at-trx-commit=0", f"--tmpdir={folder}"]
+    command += ["--user=root"] if os.getuid() == 0 else []
     subprocess.run([*command, "--initialize-insecure"], check=True, capture_output=True)
     command += ["--skip-networking", "--mysqlx=OFF", f"--socket={server.socket}"]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as daemon:
         try:
-            while not server.socket.exists():
+            while not server.answers():
                 assert daemon.poll() is None
                 time.sleep(0.05)
             server.sql(b"CREATE USER audit@localhost IDENTIFIED BY 'audit'")
