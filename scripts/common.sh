@@ -3,7 +3,7 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
-# Debian's names. They stand for a set: build, test or lint.
+# Debian's names. They stand for a set: build, test, lint or coverage.
 debian_packages() {
     case $1 in
     build) echo gcc libc6-dev make cmake pkg-config libglib2.0-dev libmariadb-dev libcsv-dev \
@@ -11,6 +11,7 @@ debian_packages() {
     test) echo libcmocka-dev python3-pytest mariadb-server openssl zstd tzdata postgresql chromium \
         chromium-driver python3-selenium dpkg-dev file rpm man-db ;;
     lint) echo clang libclang-rt-dev clang-format clang-tidy shellcheck mypy ;;
+    coverage) echo gcovr ;;
     esac
 }
 
@@ -22,6 +23,7 @@ fedora_packages() {
     test) echo libcmocka-devel python3-pytest mariadb-server openssl zstd postgresql-server chromium \
         chromedriver python3-selenium rpm-build man-db ;;
     lint) echo clang compiler-rt clang-tools-extra ShellCheck python3-mypy ;;
+    coverage) echo gcovr ;;
     esac
 }
 
