@@ -85,7 +85,7 @@ static void raise_cap(const struct subject *subject, const struct check *blockin
     remedy->value = nearest_cap(subject->replay, blocking);
     if (rule->tres_id == TRES_MEM && remedy->value > 10 * 1024)
         remedy->value += (1024 - remedy->value % 1024) % 1024;
-    for (struct check *check = entry->checks; check < entry->checks + entry->check_count; check++)
+    SPAN_FOREACH (struct check, check, entry->checks, entry->check_count)
         if (same_rule(&check->rule, rule))
             check->rule.cap = remedy->value;
     reconsider(subject->replay, entry);

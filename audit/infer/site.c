@@ -69,7 +69,7 @@ static void size_kind(struct draft *draft, struct kind *kind)
     kind->size[RESOURCE_GPU] = (int32_t)MIN(node_gres_count(node, "gpu", NULL), UINT16_MAX);
     for (int slot = 0; slot < SLOTS; slot++)
         kind->counters[slot] = NONE;
-    for (const struct gres *gres = node->gres; gres != node->gres + node->gres_count; gres++) {
+    SPAN_FOREACH (const struct gres, gres, node->gres, node->gres_count) {
         int64_t of_name = node_gres_count(node, gres->name, NULL);
         int64_t of_type = node_gres_count(node, gres->name, gres->type);
         if (gres->no_consume)

@@ -49,11 +49,16 @@ static inline void *array_append(GArray *array)
     return array->data + (size_t)(array->len - 1) * g_array_get_element_size(array);
 }
 
-/* Declares `item`, a pointer to each element of a GArray in turn. */
-#define ARRAY_FOREACH(type, item, array)                                                           \
-    for (type *item = ARRAY_DATA(array, type), /* NOLINT(bugprone-macro-parentheses) */            \
-             *item##_end = (item) ? (item) + (array)->len : NULL;                                  \
+/* Declares `item`, a pointer to each of `count` items in turn. With none, `items` may be NULL, to
+ * which C forbids adding even zero. */
+#define SPAN_FOREACH(type, item, items, count)                                                     \
+    for (type *item = (items), /* NOLINT(bugprone-macro-parentheses) */                            \
+             *item##_end = (item) ? (item) + (count) : NULL;                                       \
          (item) != item##_end; (item)++)
+
+/* The same for the elements of a GArray. */
+#define ARRAY_FOREACH(type, item, array)                                                           \
+    SPAN_FOREACH (type, item, ARRAY_DATA(array, type), (array)->len)
 
 /* Negative, zero or positive, for sorting. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

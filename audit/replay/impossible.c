@@ -24,8 +24,8 @@ static bool fits_when_empty(const struct shape *shape, const struct occupancy *o
         return true;
     g_autofree struct candidate *candidates = g_new(struct candidate, shape->domain->node_count);
     int count = 0;
-    for (const struct node_range *range = shape->domain->ranges;
-         range < shape->domain->ranges + shape->domain->range_count; range++) {
+    SPAN_FOREACH (const struct node_range, range, shape->domain->ranges,
+                  shape->domain->range_count) {
         for (int node = range->first; node < range->first + range->count; node++) {
             struct room room;
             room_of_kind(shape->site, shape->site->kind_of[node], &room);

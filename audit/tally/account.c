@@ -11,10 +11,12 @@ void account_switch(struct account *account, struct ruling ruling, int64_t now)
     if (ruling.blocker_kind == BLOCKER_JOB)
         ruling.blocker = ruling.blocker_kind = 0;
     account->stretch_start = account->counted_until = (uint32_t)now;
-    for (account->share = account->shares; account->share != account->shares + account->share_count;
-         account->share++)
-        if (memcmp(&account->share->ruling, &ruling, sizeof ruling) == 0)
+    SPAN_FOREACH (struct open_share, share, account->shares, account->share_count) {
+        if (memcmp(&share->ruling, &ruling, sizeof ruling) == 0) {
+            account->share = share;
             return;
+        }
+    }
     if (account->share_count % SHARES_AT_A_TIME == 0)
         account->shares =
             g_renew(struct open_share, account->shares, account->share_count + SHARES_AT_A_TIME);
@@ -25,8 +27,7 @@ void account_switch(struct account *account, struct ruling ruling, int64_t now)
 void account_date(struct account *account, const struct history *history, uint32_t cohort,
                   const struct request *request, struct keyed *topics)
 {
-    for (struct open_share *share = account->shares;
-         share != account->shares + account->share_count; share++) {
+    SPAN_FOREACH (struct open_share, share, account->shares, account->share_count) {
         uint64_t seconds = (uint64_t)share->uncollected * account->tasks;
         if (!seconds || share->ruling.cause == CAUSE_NOT_ELIGIBLE)
             continue;
@@ -46,8 +47,7 @@ void account_date(struct account *account, const struct history *history, uint32
 void account_collect(struct account *account, const struct request *request,
                      struct cell cells[CAUSES], struct waiting_totals *totals)
 {
-    for (struct open_share *share = account->shares;
-         share != account->shares + account->share_count; share++) {
+    SPAN_FOREACH (struct open_share, share, account->shares, account->share_count) {
         const struct ruling *ruling = &share->ruling;
         uint32_t each = share->uncollected;
         uint64_t seconds = (uint64_t)each * account->tasks;
@@ -78,8 +78,7 @@ void share_of_wait_add(struct share_of_wait *sum, const struct share_of_wait *sh
 void account_close(struct account *account, uint32_t cohort, GArray *shares)
 {
     guint first = shares->len;
-    for (const struct open_share *open = account->shares;
-         open != account->shares + account->share_count; open++) {
+    SPAN_FOREACH (const struct open_share, open, account->shares, account->share_count) {
         struct share_of_wait share = {cohort, open->first, open->ruling, open->seconds, {0}};
         share.ruling.certain = share.ruling.finding = share.ruling.traced = false;
         memcpy(share.claimed, open->claimed, sizeof share.claimed);

@@ -30,7 +30,7 @@ static void put_node(GString *out, const struct node *node)
     PUT(node, memory), PUT(node, real_memory), PUT(node, weight), PUT(node, future),
         PUT(node, cloud);
     PUT_LIST(node, features);
-    for (const struct gres *gres = node->gres; gres && gres < node->gres + node->gres_count; gres++)
+    SPAN_FOREACH (const struct gres, gres, node->gres, node->gres_count)
         g_string_append_printf(out, " %s:%s:%lld%s", gres->name, gres->type, (long long)gres->count,
                                gres->no_consume ? ":no_consume" : "");
 }
