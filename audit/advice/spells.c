@@ -70,7 +70,7 @@ static void follow_leg(gpointer data, gpointer context)
     struct leg *leg = data;
     const struct tracing *tracing = context;
     sweep_init(&leg->sweep, tracing->history, leg->period.start, tracing->settings,
-               (struct observer){leg, on_departure, on_change, tracing->watched});
+               (struct observer){leg, on_departure, on_change, tracing->watched, NULL, NULL});
     while (sweep_step(&leg->sweep, leg->period.end))
         continue;
     sweep_clear(&leg->sweep);

@@ -41,6 +41,11 @@ static int find_blocker(struct trial *trial)
     return own;
 }
 
+bool cohort_saw_reservation(const struct cohort *cohort)
+{
+    return cohort->reason == REASON_NODE_NOT_AVAILABLE || cohort->reason == REASON_RESERVATION;
+}
+
 bool cause_reservation(struct trial *trial)
 {
     const struct replay *replay = trial->replay;
@@ -54,9 +59,9 @@ bool cause_reservation(struct trial *trial)
     const struct reservation *reservation = history_reservation(replay->history, number);
     /* When a reservation was made is not stored. Before it begins, only the job's own stored reason
      * shows that it was there. */
-    unsigned reason = trial->entry->waiter->cohort->reason;
+
     bool witnessed = reservation->record->created || replay->now >= reservation->period.start ||
-                     reason == REASON_NODE_NOT_AVAILABLE || reason == REASON_RESERVATION;
+                     cohort_saw_reservation(trial->entry->waiter->cohort);
     trial_doubt(trial, !witnessed || reservation->cpus_per_node ||
                            fit_test(&replay->supply, lane, BASIS_HOPED, LAYOUT_ANY));
     int64_t removed = reservation->record->removed;

@@ -1,8 +1,11 @@
 #include "audit/causes/sweep.h"
 
+#include "audit/causes/squad.h"
 #include "audit/infer/passes.h"
 
 #include <string.h>
+
+enum { CACHE_LINE = 64 };
 
 static void mark_components(struct replay *replay, const struct waiter *waiter)
 {
@@ -41,12 +44,66 @@ static void judge_again(struct sweep *sweep, struct waiter *waiter)
     sweep->changed = true;
     if (sweep->observer.changes)
         sweep->observer.changes(sweep->observer.context, waiter, first ? NULL : &before);
+    if (standing->leads &&
+        memcmp(&before.verdict.ruling, &standing->verdict.ruling, sizeof(struct ruling)) != 0)
+        standing->leads->changes++;
+}
+
+const struct verdict *sweep_verdict(const struct waiter *waiter)
+{
+    const struct standing *standing = standing_of(waiter);
+    return &(standing->squad ? standing_of(standing->squad->stand_in) : standing)->verdict;
+}
+
+/* The replay marks a member only when it can no longer go with the others. */
+static void leave_squads(struct sweep *sweep)
+{
+    struct replay *replay = sweep->replay;
+    ARRAY_FOREACH (const struct departure, departure, replay->departures) {
+        if (!standing_of(departure->waiter)->squad)
+            continue;
+        squad_leave(sweep, departure->waiter);
+        if (departure->waiter->tasks)
+            replay_mark(replay, departure->waiter);
+    }
+    for (guint i = 0; i < replay->marked->len; i++) {
+        struct waiter *waiter = g_ptr_array_index(replay->marked, i);
+        if (!waiter->notes || !standing_of(waiter)->squad)
+            continue;
+        /* A squad that this empties takes its stand-in off the list. */
+        guint before = replay->marked->len;
+        squad_leave(sweep, waiter);
+        i -= MIN(i, before - replay->marked->len);
+    }
+}
+
+static void fetch(const void *memory, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)memory + offset);
+}
+
+/* A long queue does not fit the cache, and judging is otherwise mostly waiting for memory. */
+static void fetch_ahead(const GPtrArray *marked, guint index)
+{
+    struct waiter *const *next = (struct waiter *const *)marked->pdata + index;
+    if (index + 6 < marked->len)
+        fetch(next[6], sizeof(struct waiter) + sizeof(struct entry));
+    if (index + 4 < marked->len && next[4]->notes) {
+        fetch(next[4]->notes, sizeof(struct standing));
+        fetch(next[4]->entries->shape, 2 * CACHE_LINE);
+        fetch(&next[4]->cohort->prelude, 1);
+    }
+    if (index + 2 < marked->len && next[2]->notes && standing_of(next[2])->data)
+        fetch(standing_of(next[2])->data, 4 * CACHE_LINE);
 }
 
 static void follow_step(struct sweep *sweep)
 {
     struct replay *replay = sweep->replay;
     sweep->changed = replay->departures->len > 0;
+    if (replay->stand_ins->len)
+        leave_squads(sweep);
     ARRAY_FOREACH (const struct departure, departure, replay->departures) {
         if (sweep->observer.departs && is_watched(sweep, departure->waiter))
             sweep->observer.departs(sweep->observer.context, departure);
@@ -57,9 +114,13 @@ static void follow_step(struct sweep *sweep)
     }
     for (guint i = 0; i < replay->marked->len; i++)
         mark_components(replay, g_ptr_array_index(replay->marked, i));
-    for (guint i = 0; i < replay->marked->len; i++)
+    for (guint i = 0; i < replay->marked->len; i++) {
+        fetch_ahead(replay->marked, i);
         if (is_watched(sweep, g_ptr_array_index(replay->marked, i)))
             judge_again(sweep, g_ptr_array_index(replay->marked, i));
+    }
+    if (sweep->observer.joins && replay->supply.plan.made_at == replay->now)
+        squads_recruit(sweep);
 }
 
 bool sweep_step(struct sweep *sweep, int64_t end)
@@ -93,7 +154,9 @@ void sweep_init(struct sweep *sweep, const struct history *history, int64_t time
     *sweep = (struct sweep){replay_create(history, MIN(from, time), settings),
                             {.watched = observer.watched},
                             history_site_end(history, site),
-                            true};
+                            true,
+                            {0}};
+    keyed_init(&sweep->squads, sizeof(struct squad *));
     follow_step(sweep);
     sweep_to(sweep, time);
 
@@ -113,6 +176,8 @@ void sweep_init(struct sweep *sweep, const struct history *history, int64_t time
 
 void sweep_clear(struct sweep *sweep)
 {
+    squads_disband(sweep);
+    keyed_clear(&sweep->squads);
     for (guint i = 0; i < sweep->replay->waiters->len; i++)
         g_free(((struct waiter *)g_ptr_array_index(sweep->replay->waiters, i))->notes);
     replay_destroy(sweep->replay);

@@ -11,6 +11,12 @@ struct standing {
     int64_t since;       /* or the sweep's start */
     int64_t could_start_since;
     void *data; /* the observer's */
+
+    struct squad *leads; /* for a stand-in */
+    struct squad
+        *squad; /* for a member, whose verdict is then the stand-in's: see sweep_verdict() */
+    uint64_t changes_at_joining;
+    uint32_t position, tasks_in_squad;
 };
 
 /* Each may be NULL. They are called in this order within a second, at replay.now. */
@@ -22,13 +28,18 @@ struct observer {
     void (*changes)(void *context, struct waiter *waiter, const struct standing *before);
     /* For each cohort, whether it is judged; NULL for all. The others have no standing. */
     const bool *watched;
+    /* With both of these, and without `watched`, waiters are gathered into squads (squad.h).
+     * `changes` is then called for a squad's stand-in, and never for a first verdict of one. */
+    void (*joins)(void *context, struct waiter *member);
+    void (*leaves)(void *context, struct waiter *member);
 };
 
 struct sweep {
     struct replay *replay;
     struct observer observer;
-    int64_t end;  /* where the description of the cluster ends: a new sweep must take over */
-    bool changed; /* in the last step, a verdict changed or members left */
+    int64_t end;         /* where the description of the cluster ends: a new sweep must take over */
+    bool changed;        /* in the last step, a verdict changed or members left */
+    struct keyed squads; /* struct squad * */
 };
 
 /* Starts at `time`, which lies in the history's window, and reports every waiter's first verdict.
@@ -41,6 +52,9 @@ void sweep_clear(struct sweep *sweep);
 bool sweep_step(struct sweep *sweep, int64_t end);
 /* Moves to exactly `time`, which must be before sweep.end. */
 void sweep_to(struct sweep *sweep, int64_t time);
+
+/* The waiter's verdict, whether or not it is in a squad. */
+const struct verdict *sweep_verdict(const struct waiter *waiter);
 
 static inline struct standing *standing_of(const struct waiter *waiter)
 {

@@ -69,11 +69,22 @@ static bool traced_reason(struct trial *trial, unsigned reason)
     }
 }
 
+bool traces_may_apply(struct replay *replay, struct entry *entry)
+{
+    const struct cohort *cohort = entry->waiter->cohort;
+    const struct period *silence = &replay->history->silence;
+    struct trial trial = {.replay = replay, .entry = entry};
+    return cohort->prelude != PRELUDE_NONE || traced_reason(&trial, cohort->reason) ||
+           (replay->now < silence->end + cycle_allowance(replay->site->cluster) + replay->history->longest_pass &&
+            cohort_end(replay->history, cohort) > silence->start);
+}
+
 bool cause_traced(struct trial *trial, int64_t since)
 {
     const struct history *history = trial->replay->history;
     const struct cohort *cohort = trial->entry->waiter->cohort;
-    if (cohort->reason == REASON_NONE && !history->silence.end)
+    if (trial->entry->rank == STAND_IN_RANK ||
+        (cohort->reason == REASON_NONE && !history->silence.end))
         return false;
     int64_t allowance = trial_allowance(trial);
     int64_t end = cohort_end(history, cohort);

@@ -31,6 +31,12 @@ bool cause_scheduler_cycle(struct trial *trial, int64_t since);
 /* How long a job that could start may wait for a pass, at the scheduler's present pace. */
 int64_t trial_allowance(struct trial *trial);
 
+/* Whether the records of this job, beyond its request, could bear on why it does not start. */
+bool traces_may_apply(struct replay *replay, struct entry *entry);
+
+/* Whether its stored reason shows that some reservation stood in its way. */
+bool cohort_saw_reservation(const struct cohort *cohort);
+
 /* Whether as many CPUs as it wants, or for a GPU job as many GPUs, are free on its nodes. */
 bool trial_enough_idle(const struct trial *trial);
 

@@ -9,6 +9,7 @@ struct stake {
 struct loose_run {
     int grain, least;
     int64_t memory_per_cpu;
+    bool is_tight; /* none of its nodes has had room all along */
     int count;
     struct stake stakes[];
 };
@@ -78,6 +79,7 @@ void stakes_open(struct stakes *stakes, const struct site *site, uint32_t number
     loose->least = least;
     loose->memory_per_cpu =
         run->flags & RUN_MEMORY_PER_CPU ? first->memory / MAX(1, first->cpus) : 0;
+    loose->is_tight = false;
     loose->count = count;
     for (int i = 0; i < count; i++) {
         int node = first[i].first_node;
@@ -171,6 +173,7 @@ static void move_away(struct move move, struct stake *from, int64_t wanted)
         resize(move.stakes, to, cpus);
         wanted -= cpus;
     }
+    run->is_tight |= wanted > 0;
 }
 
 static void vacate(struct move move, int node, int64_t cpus, int64_t memory,
@@ -183,7 +186,8 @@ static void vacate(struct move move, int node, int64_t cpus, int64_t memory,
         int64_t memory_lacking = memory - stakes_free(move.stakes, move.site, node, RESOURCE_MEM);
         if (per_cpu && memory_lacking > 0)
             lacking = MAX(lacking, (memory_lacking + per_cpu - 1) / per_cpu);
-        if (lacking > 0 && stake->run != but)
+        if (lacking > 0 && stake->run != but &&
+            !(stake->run->is_tight && move.effort == EFFORT_DIRECT))
             move_away(move, stake, lacking);
     }
 }

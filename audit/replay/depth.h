@@ -17,7 +17,7 @@ int64_t entry_turns(const struct replay *replay, const struct entry *entry);
 /* Whether the schedulers try the entry at all. */
 static inline bool entry_is_considered(const struct entry *entry)
 {
-    return entry->anywhere.pool && !entry->impossibility.flaw && !entry->partition_down;
+    return entry->home && !entry->impossibility.flaw && !entry->partition_down;
 }
 
 #endif

@@ -6,6 +6,7 @@
 
 /* No rank: behind everyone. */
 #define LAST_RANK INT32_MAX
+#define STAND_IN_RANK (LAST_RANK - 1)
 
 struct booking {
     struct period period;

@@ -7,11 +7,13 @@
 #include "audit/replay/gate.h"
 #include "audit/replay/queue.h"
 #include "audit/replay/reserved.h"
+#include "audit/replay/stand_in.h"
 
 /* Partitions that share nodes, directly or through others, are planned together. */
 struct island {
     int64_t work;
-    guint hopeful_end; /* from here on in the queue, none of its jobs could start */
+    guint hopeful_end;   /* from here on in the queue, none of its jobs could start */
+    int32_t last_booked; /* the latest rank to book in this step */
     bool done;
 };
 
@@ -123,6 +125,8 @@ static void book(struct planner *planner, struct entry *entry, struct period per
     uint32_t job = history_member(replay->history, entry->waiter->next_member)->head;
     entry->booked_in = replay->supply.plan.made_at;
     planner->booked[entry->bid.partition]++;
+    struct island *island = &planner->islands[planner->island_of[entry->bid.partition]];
+    island->last_booked = entry->rank;
     supply_book(&replay->supply,
                 (struct booking){period, &entry->rank, job, entry->bid.partition, 0, 0}, nodes,
                 count);
@@ -212,6 +216,22 @@ static bool has_booking_ahead(const struct planner *planner, const struct entry 
     return false;
 }
 
+/* A stand-in is behind every booking, which those up to the last of them are not. */
+static void keep_head_apart(struct planner *planner)
+{
+    struct replay *replay = planner->replay;
+    int32_t last = 0;
+    for (int p = 0; p < planner->partition_count; p++)
+        last = MAX(last, planner->islands[p].last_booked);
+    for (guint i = 0; i < replay->queue->len && queue_entry(replay, i)->rank <= last; i++) {
+        const struct entry *entry = queue_entry(replay, i);
+        if (entry->rank <= planner->islands[planner->island_of[entry->bid.partition]].last_booked)
+            stand_in_keep_apart(replay, entry->waiter);
+    }
+    for (int p = 0; p < planner->partition_count; p++)
+        planner->islands[p].last_booked = 0;
+}
+
 /* Whether the pass has no more use for the partition's jobs. */
 static bool is_closed(const struct planner *planner, int partition)
 {
@@ -248,6 +268,7 @@ void planner_pass(struct planner *planner)
         if (is_closed(planner, entry->bid.partition))
             open = count_open_partitions(planner);
     }
+    keep_head_apart(planner);
 }
 
 static int by_rank(const void *a, const void *b)
@@ -268,4 +289,5 @@ void planner_add_newcomers(struct planner *planner)
         if (!(only_first && has_booking_ahead(planner, entry)) && wants_booking(replay, entry))
             plan_entry(planner, entry, false);
     }
+    keep_head_apart(planner);
 }

@@ -5,7 +5,18 @@
 /* Columns are filled up to a multiple of this with lanes that nothing suits. */
 enum { VECTOR = 16 };
 
+/* In a larger pool, counting afresh is quicker than looking for a twin. */
+enum { MOST_TO_SEARCH = 8192 };
+
 enum { FIRST_UNKNOWN = -2, NOT_SEEN = -3 };
+
+/* With copies of what most changes need, so that those touch neither the lane nor its shape. */
+struct odd_lane {
+    struct lane *lane;
+    int index;
+    int32_t least_cpus, least_memory;
+    int32_t all_cpus; /* for a shape that is only tasks; else 0 */
+};
 
 struct pool *pool_create(uint64_t *kinds, int32_t *withheld, int view)
 {
@@ -13,7 +24,7 @@ struct pool *pool_create(uint64_t *kinds, int32_t *withheld, int view)
     pool->kinds = kinds;
     pool->withheld = withheld;
     pool->view = view;
-    pool->odd = g_ptr_array_new();
+    pool->odd = ARRAY_NEW(struct odd_lane);
     pool->watchers = g_ptr_array_new();
     return pool;
 }
@@ -22,7 +33,7 @@ void pool_destroy(struct pool *pool)
 {
     for (int column = 0; column < COLUMNS; column++)
         g_free(pool->columns[column]);
-    g_ptr_array_unref(pool->odd);
+    g_array_unref(pool->odd);
     g_ptr_array_unref(pool->watchers);
     g_free(pool->lanes);
     g_free(pool->kinds);
@@ -54,23 +65,10 @@ struct offer lane_offer(const struct lane *lane, const struct room *room)
     return (struct offer){suits ? shape->request.min_cpus : 0, 0};
 }
 
-static inline int32_t tasks_weight(const struct shape *shape, int32_t cpus, int32_t memory)
+static int32_t lane_weight(const struct lane *lane, const struct room *room)
 {
-    const int32_t *least = shape->least;
-    int32_t tasks = least[RESOURCE_CPU] > 1 ? cpus / least[RESOURCE_CPU] : cpus;
-    if ((int64_t)tasks * least[RESOURCE_MEM] > memory)
-        tasks = memory / least[RESOURCE_MEM];
-    return MIN(tasks * least[RESOURCE_CPU], shape->request.cpus);
-}
-
-static inline int32_t lane_weight(const struct lane *lane, const struct room *room)
-{
-    if (!shape_may_suit(lane->shape, room))
-        return 0;
-    if (lane->shape->is_tasks && !lane->pool->withheld && !room->owned &&
-        bitset_has(lane->pool->kinds, room->kind))
-        return tasks_weight(lane->shape, room->free[RESOURCE_CPU], room->free[RESOURCE_MEM]);
-    return shape_weight(lane->shape, lane_offer(lane, room));
+    return shape_may_suit(lane->shape, room) ? shape_weight(lane->shape, lane_offer(lane, room))
+                                             : 0;
 }
 
 static int32_t clamped(int64_t total)
@@ -111,6 +109,58 @@ static void make_room_for_lane(struct pool *pool)
         blank_lane(pool, index);
 }
 
+static void add_lane(struct pool *pool, struct lane *lane)
+{
+    make_room_for_lane(pool);
+    lane->pool = pool;
+    lane->index = pool->count++;
+    pool->lanes[lane->index] = lane;
+    const struct shape *shape = lane->shape;
+    struct odd_lane odd = {lane, lane->index, shape->least[RESOURCE_CPU],
+                           shape->least[RESOURCE_MEM], shape->is_tasks ? shape->request.cpus : 0};
+    if (!shape->is_plain)
+        g_array_append_val(pool->odd, odd);
+}
+
+void pool_join_like(struct lane *lane, const struct lane *like, int32_t rank)
+{
+    add_lane(like->pool, lane);
+    for (int column = 0; column < COLUMNS; column++)
+        *lane_cell(lane, column) = *lane_cell(like, column);
+    *lane_cell(lane, COLUMN_RANK) = rank;
+}
+
+VECTORISED static int find_plain(int32_t *const columns[COLUMNS], int lanes,
+                                 const int32_t least[RESOURCES], int32_t whole)
+{
+    int found = NONE;
+    for (int i = 0; i < padded(lanes); i++) {
+        int32_t differs = (columns[COLUMN_LEAST + RESOURCE_CPU][i] ^ least[RESOURCE_CPU]) |
+                          (columns[COLUMN_LEAST + RESOURCE_MEM][i] ^ least[RESOURCE_MEM]) |
+                          (columns[COLUMN_LEAST + RESOURCE_GPU][i] ^ least[RESOURCE_GPU]) |
+                          (columns[COLUMN_WHOLE][i] ^ whole);
+        found = MAX(found, i | -(differs != 0));
+    }
+    return found;
+}
+
+/* A lane that the same nodes suit, and whose counts can therefore be copied. */
+static const struct lane *find_twin(const struct pool *pool, const struct shape *shape)
+{
+    int index = shape->is_plain && pool->count < MOST_TO_SEARCH
+                    ? find_plain(pool->columns, pool->count, shape->least, shape->whole)
+                    : NONE;
+    return index == NONE ? NULL : pool->lanes[index];
+}
+
+static void count_buckets(const struct lane *lane, const GArray *buckets, int32_t counts[TRUSTS])
+{
+    ARRAY_FOREACH (const struct bucket, bucket, buckets)
+        if (shape_may_suit(lane->shape, &bucket->vacancy.room))
+            counts[bucket->vacancy.trust] +=
+                bucket->nodes * lane_weight(lane, &bucket->vacancy.room);
+}
+
 void pool_join(struct pool *pool, struct lane *lane, const struct vacancies *vacancies,
                int32_t rank)
 {
@@ -131,18 +181,14 @@ void pool_join(struct pool *pool, struct lane *lane, const struct vacancies *vac
     };
     if (!pool->count)
         take_totals(pool, shape->site, vacancies);
-    make_room_for_lane(pool);
-    lane->pool = pool;
-    lane->index = pool->count++;
-    pool->lanes[lane->index] = lane;
+    const struct lane *twin = find_twin(pool, shape);
+    add_lane(pool, lane);
     pool->changed = true;
-    if (!shape->is_plain)
-        g_ptr_array_add(pool->odd, lane);
+    for (int trust = 0; trust < TRUSTS && twin; trust++)
+        cells[COLUMN_COUNT + trust] = *lane_cell(twin, COLUMN_COUNT + trust);
 
-    ARRAY_FOREACH (const struct bucket, bucket, vacancies->buckets.list)
-        if (shape_may_suit(shape, &bucket->vacancy.room))
-            cells[COLUMN_COUNT + bucket->vacancy.trust] +=
-                bucket->nodes * lane_weight(lane, &bucket->vacancy.room);
+    if (!twin)
+        count_buckets(lane, vacancies->buckets.list, cells + COLUMN_COUNT);
     for (int column = 0; column < COLUMNS; column++)
         *lane_cell(lane, column) = cells[column];
 }
@@ -152,8 +198,14 @@ void pool_leave(struct lane *lane)
     struct pool *pool = lane->pool;
     int last = --pool->count;
     pool_watch(lane, false);
-    if (!lane->shape->is_plain)
-        g_ptr_array_remove_fast(pool->odd, lane);
+    for (guint i = lane->shape->is_plain && pool->lanes[last]->shape->is_plain ? 0 : pool->odd->len;
+         i-- > 0;) {
+        struct odd_lane *odd = &g_array_index(pool->odd, struct odd_lane, i);
+        if (odd->lane == lane)
+            g_array_remove_index_fast(pool->odd, i);
+        else if (odd->index == last)
+            odd->index = lane->index;
+    }
     for (int column = 0; column < COLUMNS; column++)
         *lane_cell(lane, column) = pool->columns[column][last];
     blank_lane(pool, last);
@@ -210,6 +262,17 @@ VECTORISED static void count_plain(int32_t *const columns[COLUMNS], int lanes, s
         counts[i] += nodes & suits(columns, i, probe);
 }
 
+static inline int32_t odd_weight(const struct odd_lane *odd, const struct room *room,
+                                 struct probe probe)
+{
+    if (!odd->all_cpus)
+        return lane_weight(odd->lane, room);
+    int32_t tasks = odd->least_cpus > 1 ? probe.cpus / odd->least_cpus : probe.cpus;
+    if (odd->least_memory)
+        tasks = MIN(tasks, probe.memory / odd->least_memory);
+    return MIN(tasks * odd->least_cpus, odd->all_cpus);
+}
+
 void pool_count(struct pool *pool, const struct site *site, const struct vacancy *vacancy,
                 int32_t nodes)
 {
@@ -221,11 +284,10 @@ void pool_count(struct pool *pool, const struct site *site, const struct vacancy
     disturb_watchers(pool, room);
     if (!room->free[RESOURCE_CPU])
         return;
-    count_plain(pool->columns, pool->count, probe_of(pool, site, room), counts, nodes);
-    for (guint i = 0; i < pool->odd->len; i++) {
-        const struct lane *lane = g_ptr_array_index(pool->odd, i);
-        counts[lane->index] += nodes * lane_weight(lane, room);
-    }
+    struct probe probe = probe_of(pool, site, room);
+    count_plain(pool->columns, pool->count, probe, counts, nodes);
+    ARRAY_FOREACH (const struct odd_lane, odd, pool->odd)
+        counts[odd->index] += nodes * odd_weight(odd, room, probe);
 }
 
 static inline void add_held(int32_t *held, int32_t *first, int32_t *first_weight, int32_t rank,
@@ -267,14 +329,15 @@ void pool_count_held(struct pool *pool, const struct site *site, const struct ro
 {
     pool->changed = true;
     disturb_watchers(pool, room);
-    count_plain_held(pool->columns, pool->count, probe_of(pool, site, room), *hold, nodes,
-                     pool->columns[COLUMN_HELD], pool->columns[COLUMN_FIRST],
-                     pool->columns[COLUMN_FIRST_WEIGHT]);
-    for (guint i = 0; i < pool->odd->len; i++) {
-        struct lane *lane = g_ptr_array_index(pool->odd, i);
-        if (is_held(pool->columns, lane->index, *hold))
-            lane_count_held(lane, room, hold->rank, nodes);
-    }
+    struct probe probe = probe_of(pool, site, room);
+    count_plain_held(pool->columns, pool->count, probe, *hold, nodes, pool->columns[COLUMN_HELD],
+                     pool->columns[COLUMN_FIRST], pool->columns[COLUMN_FIRST_WEIGHT]);
+    ARRAY_FOREACH (const struct odd_lane, odd, pool->odd)
+        if (is_held(pool->columns, odd->index, *hold))
+            add_held(&pool->columns[COLUMN_HELD][odd->index],
+                     &pool->columns[COLUMN_FIRST][odd->index],
+                     &pool->columns[COLUMN_FIRST_WEIGHT][odd->index], hold->rank,
+                     nodes * odd_weight(odd, room, probe));
 }
 
 void lane_forget_held(struct lane *lane)

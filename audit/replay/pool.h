@@ -41,7 +41,7 @@ struct pool {
     int32_t *columns[COLUMNS];
     struct lane **lanes;
     int count, capacity;
-    GPtrArray *odd; /* the lanes whose shape is not plain */
+    GArray *odd; /* the lanes whose shape is not plain */
     GPtrArray *watchers;
     int64_t totals[TRUSTS][RESOURCES];
     int wanting; /* how many of its jobs wait for resources */
@@ -55,6 +55,8 @@ void pool_destroy(struct pool *pool);
 /* Counts the lane's nodes, but not yet those that are held. */
 void pool_join(struct pool *pool, struct lane *lane, const struct vacancies *vacancies,
                int32_t rank);
+/* The same, with the counts of another lane of that shape. */
+void pool_join_like(struct lane *lane, const struct lane *like, int32_t rank);
 void pool_leave(struct lane *lane);
 void pool_watch(struct lane *lane, bool watching);
 

@@ -41,7 +41,7 @@ static void renumber(struct replay *replay)
     for (guint i = 0; i < replay->queue->len; i++) {
         struct entry *entry = queue_entry(replay, i);
         entry->rank = (int32_t)(i + 1) * step;
-        if (entry_open_lane(entry)->pool)
+        if (entry->anywhere.pool)
             *lane_cell(entry_open_lane(entry), COLUMN_RANK) = entry->rank;
     }
 }
@@ -67,7 +67,7 @@ void queue_insert(struct replay *replay, struct entry *entry)
     guint at = position_of(replay, entry);
     int64_t before = at ? queue_entry(replay, at - 1)->rank : 0;
     int64_t after = at < replay->queue->len ? queue_entry(replay, at)->rank
-                                            : MIN(LAST_RANK, before + 16 * RANK_STEP);
+                                            : MIN(STAND_IN_RANK, before + 16 * RANK_STEP);
     g_ptr_array_insert(replay->queue, (gint)at, entry);
     replay->queued_in[entry->bid.partition]++;
     if (entry_is_real(entry)) {

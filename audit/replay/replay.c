@@ -136,6 +136,8 @@ void replay_step(struct replay *replay, int64_t time)
         restart_plan(replay, time);
     for (guint i = 0; pass && i < replay->waiters->len; i++)
         queue_alarm(replay, g_ptr_array_index(replay->waiters, i));
+    for (guint i = 0; pass && i < replay->stand_ins->len; i++)
+        queue_alarm(replay, g_ptr_array_index(replay->stand_ins, i));
     apply_node_events(replay);
     apply_queue_events(replay);
     if (pass)
@@ -174,6 +176,7 @@ struct replay *replay_create(const struct history *history, int64_t time,
         .reservation_kinds = guest_reservation_kinds(history, site),
         .subscribers = g_new0(GArray *, keyed_count(&history->policies->gauges)),
         .waiters = g_ptr_array_new(),
+        .stand_ins = g_ptr_array_new(),
         .waiter_of_cohort = g_hash_table_new(NULL, NULL),
         .queue = g_ptr_array_new(),
         .queued_in = g_new0(int, keyed_count(&history->partitions)),
@@ -214,6 +217,7 @@ void replay_destroy(struct replay *replay)
     g_free(replay->subscribers);
     g_free(replay->queued_in);
     g_ptr_array_unref(replay->waiters);
+    g_ptr_array_unref(replay->stand_ins);
     g_hash_table_unref(replay->waiter_of_cohort);
     g_ptr_array_unref(replay->queue);
     g_ptr_array_unref(replay->newcomers);

@@ -19,6 +19,7 @@ struct gate {
 /* One of a waiter's bids, in the queue. */
 struct entry {
     struct waiter *waiter;
+    struct entry *stand_in; /* whose lanes count for it while it has none; mostly NULL */
     struct bid bid;
     int32_t rank; /* rises along the queue; 0 outside it */
     uint32_t priority;
@@ -58,8 +59,9 @@ struct waiter {
     bool marked;
     int64_t rebind_at;
     int64_t alarm, alarm_in_heap;
-    int position; /* in replay.waiters */
-    void *notes;  /* for whoever drives the replay */
+    int64_t apart_until; /* no stand-in may count for it before then */
+    int position;        /* in replay.waiters or replay.stand_ins */
+    void *notes;         /* for whoever drives the replay */
     int entry_count;
     struct entry entries[];
 };
@@ -90,7 +92,7 @@ struct replay {
     uint64_t **reservation_kinds; /* for each reservation; NULL where its nodes are unknown */
     GArray **subscribers;         /* for each gauge */
 
-    GPtrArray *waiters;
+    GPtrArray *waiters, *stand_ins;
     GHashTable *waiter_of_cohort;
     GPtrArray *queue; /* struct entry *: those that are eligible, in order */
     int *queued_in;   /* for each partition, its entries in the queue */
@@ -146,6 +148,7 @@ static inline void replay_mark(struct replay *replay, struct waiter *waiter)
 /* The lane of the nodes that reservations leave to it. */
 static inline struct lane *entry_open_lane(struct entry *entry)
 {
+    entry = entry->stand_in ? entry->stand_in : entry;
     return entry->unreserved.pool ? &entry->unreserved : &entry->anywhere;
 }
 
@@ -153,7 +156,8 @@ static inline struct lane *entry_open_lane(struct entry *entry)
 static inline enum layout entry_layout(const struct entry *entry, int64_t time)
 {
     const struct shape *shape = entry->shape;
-    return shape->request.switches && time < entry->waiter->phase.since + layout_patience(shape)
+    return shape->has_layout && shape->request.switches &&
+                   time < entry->waiter->phase.since + layout_patience(shape)
                ? layout_wished(shape)
                : layout_required(shape);
 }

@@ -21,32 +21,32 @@ struct shape_gres {
     int of_name, of_type; /* counters, or NONE */
 };
 
+/* What every verdict reads comes first, to share cache lines. */
 struct shape {
-    struct request request;
-    const struct history *history;
-    const struct site *site;
-    const struct partition *partition; /* NULL where its nodes are unknown, and so is fit */
-    const struct domain *domain;
-    int view;
-    text_id user; /* where nodes can be owned, and this user's or this job's can */
-    bool needs_own_nodes;
-    int whole;             /* WHOLE_CPUS and WHOLE_MEMORY */
-    int partition_counter; /* for MaxCPUsPerNode, or NONE */
-    struct shape_gres gres[MAX_GRES_ASKS];
-    int gres_count;
-    int32_t total_gres; /* that offers must add up to; 0 for none */
-
     bool is_flexible; /* offers must add up to request.cpus; otherwise nodes are only counted */
     bool is_plain;    /* a node suits it exactly when `least` and `whole` are free */
-    int32_t least[RESOURCES]; /* for other shapes, only a floor */
-    bool is_tasks; /* flexible, and a node suits as many tasks as it has `least` free for */
+    bool is_tasks;    /* flexible, and a node suits as many tasks as it has `least` free for */
     bool uses_counters;
     bool needs_placing; /* counting suitable nodes and their CPUs is not enough */
     bool has_layout;    /* the network, or --contiguous, may restrict it */
     bool estimated;
+    bool needs_own_nodes;
+    int32_t least[RESOURCES]; /* for other shapes, only a floor */
+    int whole;                /* WHOLE_CPUS and WHOLE_MEMORY */
+    int view;
+    int partition_counter; /* for MaxCPUsPerNode, or NONE */
+    struct demand demand;  /* on the smallest nodes that can hold it */
+    int64_t seconds;       /* for which the scheduler plans it */
+    struct request request;
 
-    struct demand demand; /* on the smallest nodes that can hold it */
-    int64_t seconds;      /* for which the scheduler plans it */
+    const struct history *history;
+    const struct site *site;
+    const struct partition *partition; /* NULL where its nodes are unknown, and so is fit */
+    const struct domain *domain;
+    text_id user; /* where nodes can be owned, and this user's or this job's can */
+    struct shape_gres gres[MAX_GRES_ASKS];
+    int gres_count;
+    int32_t total_gres; /* that offers must add up to; 0 for none */
 };
 
 /* `request` is copied. `domain` must outlive the shape. */

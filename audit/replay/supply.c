@@ -199,6 +199,15 @@ void supply_join(struct supply *supply, struct pool *pool, struct lane *lane, in
     supply_recount_lane_held(supply, lane);
 }
 
+void supply_join_like(struct supply *supply, struct lane *lane, const struct lane *like,
+                      int32_t rank)
+{
+    pool_join_like(lane, like, rank);
+    /* A lane that moves back in the queue has no booking behind it, so its count stands. */
+    if (*lane_cell(lane, COLUMN_HELD) && rank < *lane_cell(like, COLUMN_RANK))
+        supply_recount_lane_held(supply, lane);
+}
+
 void supply_leave(struct supply *supply, struct lane *lane)
 {
     struct pool *pool = lane->pool;

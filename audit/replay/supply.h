@@ -53,6 +53,8 @@ void supply_close(struct supply *supply);
 struct pool *supply_pool(struct supply *supply, const uint64_t *kinds, const int32_t *withheld,
                          int view);
 void supply_join(struct supply *supply, struct pool *pool, struct lane *lane, int32_t rank);
+void supply_join_like(struct supply *supply, struct lane *lane, const struct lane *like,
+                      int32_t rank);
 void supply_leave(struct supply *supply, struct lane *lane);
 
 /* Changes to the plan. Ranks may change only if supply_recount_held() follows. */

@@ -107,6 +107,7 @@ static int64_t find_partition_state(const struct replay *replay, struct entry *e
 
 static void unbind_entry(struct replay *replay, struct entry *entry)
 {
+    entry->stand_in = NULL;
     gate_unbind(replay, entry);
     supply_leave(&replay->supply, &entry->anywhere);
     supply_leave(&replay->supply, &entry->unreserved);
@@ -174,6 +175,7 @@ struct waiter *waiter_arrive(struct replay *replay, uint32_t number, const struc
     waiter->is_probe = is_probe;
     waiter->is_component = cohort->next_component != NONE;
     waiter->alarm = NEVER;
+    waiter->apart_until = replay->now + cycle_allowance(replay->site->cluster);
     waiter->entry_count = bid_count;
     for (uint32_t m = cohort->first_member; m < cohort->first_member + cohort->member_count; m++) {
         const struct member *member = history_member(replay->history, m);

@@ -2,44 +2,67 @@
 
 #include "audit/tally/topics.h"
 
-#include <string.h>
+static void add_clock(struct account *account, struct ruling ruling, int64_t since)
+{
+    int count = account->count++;
+    if (count % CLOCKS_WITHIN == 0) {
+        struct clock *clocks = count ? g_new(struct clock, count + CLOCKS_WITHIN) : account->within;
+        if (count)
+            memcpy(clocks, account->clocks, (size_t)count * sizeof *clocks);
+        if (count > CLOCKS_WITHIN)
+            g_free(account->clocks);
+        account->clocks = clocks;
+        account->sums = g_renew(struct clock_sums, account->sums, count + CLOCKS_WITHIN);
+    }
+    account->clocks[count] = (struct clock){ruling, 0};
+    account->sums[count] = (struct clock_sums){.first = (uint32_t)since};
+}
 
-enum { SHARES_AT_A_TIME = 4 };
+int account_clock(struct account *account, struct ruling ruling, int64_t since)
+{
+    int number = 0;
+    if (ruling.blocker_kind == BLOCKER_JOB)
+        ruling.blocker = ruling.blocker_kind = 0;
+    while (number < account->count &&
+           memcmp(&account->clocks[number].ruling, &ruling, sizeof ruling) != 0)
+        number++;
+    if (number == account->count)
+        add_clock(account, ruling, since);
+    return number;
+}
+
+void account_clear(struct account *account)
+{
+    if (account->count > CLOCKS_WITHIN)
+        g_free(account->clocks);
+    g_free(account->sums);
+}
 
 void account_switch(struct account *account, struct ruling ruling, int64_t now)
 {
-    if (ruling.blocker_kind == BLOCKER_JOB)
-        ruling.blocker = ruling.blocker_kind = 0;
+    account->running = account_clock(account, ruling, now);
     account->stretch_start = account->counted_until = (uint32_t)now;
-    SPAN_FOREACH (struct open_share, share, account->shares, account->share_count) {
-        if (memcmp(&share->ruling, &ruling, sizeof ruling) == 0) {
-            account->share = share;
-            return;
-        }
-    }
-    if (account->share_count % SHARES_AT_A_TIME == 0)
-        account->shares =
-            g_renew(struct open_share, account->shares, account->share_count + SHARES_AT_A_TIME);
-    account->share = &account->shares[account->share_count++];
-    *account->share = (struct open_share){.ruling = ruling, .first = (uint32_t)now};
 }
 
 void account_date(struct account *account, const struct history *history, uint32_t cohort,
                   const struct request *request, struct keyed *topics)
 {
-    SPAN_FOREACH (struct open_share, share, account->shares, account->share_count) {
-        uint64_t seconds = (uint64_t)share->uncollected * account->tasks;
-        if (!seconds || share->ruling.cause == CAUSE_NOT_ELIGIBLE)
+    for (int i = 0; i < account->count; i++) {
+        const struct clock *clock = &account->clocks[i];
+        struct clock_sums *sums = &account->sums[i];
+        uint64_t seconds = (uint64_t)clock->uncollected * account->tasks;
+        if (clock->ruling.cause == CAUSE_NOT_ELIGIBLE ||
+            (!seconds && memcmp(sums->claimed, sums->dated, sizeof sums->dated) == 0))
             continue;
-        if (!share->topic)
-            share->topic = topics_find(topics, history, cohort, share->ruling) + 1;
-        struct topic_hour *topic = KEYED_VALUE(topics, struct topic_hour, share->topic - 1);
+        if (!sums->topic)
+            sums->topic = topics_find(topics, history, cohort, clock->ruling) + 1;
+        struct topic_hour *topic = KEYED_VALUE(topics, struct topic_hour, sums->topic - 1);
         topic->waited.seconds += seconds;
         topic->waited.cpu_seconds += seconds * (uint64_t)request->cpus;
         topic->waited.gpu_seconds += seconds * (uint64_t)request->gpus;
         for (int r = 0; r < RESOURCES; r++) {
-            topic->claimed[r] += share->claimed[r] - share->dated[r];
-            share->dated[r] = share->claimed[r];
+            topic->claimed[r] += sums->claimed[r] - sums->dated[r];
+            sums->dated[r] = sums->claimed[r];
         }
     }
 }
@@ -47,14 +70,14 @@ void account_date(struct account *account, const struct history *history, uint32
 void account_collect(struct account *account, const struct request *request,
                      struct cell cells[CAUSES], struct waiting_totals *totals)
 {
-    SPAN_FOREACH (struct open_share, share, account->shares, account->share_count) {
-        const struct ruling *ruling = &share->ruling;
-        uint32_t each = share->uncollected;
+    for (int i = 0; i < account->count; i++) {
+        const struct ruling *ruling = &account->clocks[i].ruling;
+        uint32_t each = account->clocks[i].uncollected;
         uint64_t seconds = (uint64_t)each * account->tasks;
         if (!each)
             continue;
-        share->uncollected = 0;
-        share->seconds += seconds;
+        account->clocks[i].uncollected = 0;
+        account->sums[i].seconds += seconds;
         account->wait.by_cause[ruling->cause] += each;
         cells[ruling->cause].seconds += seconds;
         cells[ruling->cause].cpu_seconds += seconds * (uint64_t)request->cpus;
@@ -70,6 +93,7 @@ void account_collect(struct account *account, const struct request *request,
 
 void share_of_wait_add(struct share_of_wait *sum, const struct share_of_wait *share)
 {
+    sum->first = MIN(sum->first, share->first);
     sum->seconds += share->seconds;
     for (int r = 0; r < RESOURCES; r++)
         sum->claimed[r] += share->claimed[r];
@@ -78,10 +102,12 @@ void share_of_wait_add(struct share_of_wait *sum, const struct share_of_wait *sh
 void account_close(struct account *account, uint32_t cohort, GArray *shares)
 {
     guint first = shares->len;
-    SPAN_FOREACH (const struct open_share, open, account->shares, account->share_count) {
-        struct share_of_wait share = {cohort, open->first, open->ruling, open->seconds, {0}};
+    for (int i = 0; i < account->count; i++) {
+        const struct clock_sums *sums = &account->sums[i];
+        struct share_of_wait share = {
+            cohort, sums->first, account->clocks[i].ruling, sums->seconds, {0}};
         share.ruling.certain = share.ruling.finding = share.ruling.traced = false;
-        memcpy(share.claimed, open->claimed, sizeof share.claimed);
+        memcpy(share.claimed, sums->claimed, sizeof share.claimed);
         guint same = first;
         while (same < shares->len &&
                memcmp(&g_array_index(shares, struct share_of_wait, same).ruling, &share.ruling,
@@ -92,5 +118,4 @@ void account_close(struct account *account, uint32_t cohort, GArray *shares)
         else
             g_array_append_val(shares, share);
     }
-    g_free(account->shares);
 }

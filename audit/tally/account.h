@@ -5,9 +5,15 @@
 
 #include "audit/tally/tally.h"
 
-struct open_share {
+#include <string.h>
+
+/* These two are apart because a change of verdict touches only the first. */
+struct clock {
     struct ruling ruling;
     uint32_t uncollected; /* seconds of each task */
+};
+
+struct clock_sums {
     uint32_t first;
     uint32_t topic; /* + 1, once it is known */
     uint64_t seconds;
@@ -15,12 +21,16 @@ struct open_share {
     uint64_t dated[RESOURCES]; /* what its topic has been told of that */
 };
 
+enum { CLOCKS_WITHIN = 8 };
+
 struct account {
-    struct open_share *shares, *share;
-    int share_count;
+    struct clock *clocks; /* `within`, until there are more */
+    int count, running;
     uint32_t counted_until;
-    uint32_t tasks;
     uint32_t stretch_start;
+    struct clock within[CLOCKS_WITHIN];
+    struct clock_sums *sums;
+    uint32_t tasks;
     struct member_wait wait; /* of a member that has stayed so far, as collected */
 };
 
@@ -33,13 +43,17 @@ struct cell {
 static inline void account_bring_up(struct account *account, int64_t now,
                                     uint64_t earned[RESOURCES])
 {
-    account->share->uncollected += (uint32_t)now - account->counted_until;
+    account->clocks[account->running].uncollected += (uint32_t)now - account->counted_until;
     account->counted_until = (uint32_t)now;
-    for (int r = 0; r < RESOURCES; r++) {
-        account->share->claimed[r] += earned[r];
-        earned[r] = 0;
-    }
+    for (int r = 0; r < RESOURCES; r++)
+        if (earned[r])
+            account->sums[account->running].claimed[r] += earned[r];
+    memset(earned, 0, RESOURCES * sizeof *earned);
 }
+
+/* The number of the clock for this ruling, which is added, as from `since`, if it is new. */
+int account_clock(struct account *account, struct ruling ruling, int64_t since);
+void account_clear(struct account *account);
 
 /* From `now` on, time counts under this ruling. */
 void account_switch(struct account *account, struct ruling ruling, int64_t now);
@@ -52,7 +66,7 @@ void account_date(struct account *account, const struct history *history, uint32
 void account_collect(struct account *account, const struct request *request,
                      struct cell cells[CAUSES], struct waiting_totals *totals);
 
-/* Appends its shares (struct share_of_wait), and frees them. */
+/* Appends its shares (struct share_of_wait). */
 void account_close(struct account *account, uint32_t cohort, GArray *shares);
 
 /* Adds one share to another of the same cohort and ruling. */

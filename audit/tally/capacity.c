@@ -153,6 +153,7 @@ void capacity_settle(struct capacity *capacity, int64_t time)
         find_reserved(capacity, time);
     if (!replay->site->described)
         return;
+    claims_settle(&capacity->claims, capacity->withheld, reservations_change, time);
     memset(capacity->now, 0, replay->history->groups->len * sizeof *capacity->now);
     for (int k = 0; k < replay->site->kind_count; k++) {
         enum capacity_class classes[CENSUS_EXCESS] = {
@@ -162,14 +163,19 @@ void capacity_settle(struct capacity *capacity, int64_t time)
             for (int r = 0; r < RESOURCES; r++)
                 capacity->now[replay->site->kinds[k].group][r][classes[census]] +=
                     replay->supply.census[k][census][r];
+        for (int r = 0; r < RESOURCES; r++) {
+            int64_t *now = capacity->now[replay->site->kinds[k].group][r];
+            now[classes[CENSUS_IDLE]] -= capacity->claims.by_source[k][false][r];
+            now[classes[CENSUS_STRANDED]] -= capacity->claims.by_source[k][true][r];
+        }
         if (capacity->withheld[k] && capacity->withheld[k] != WHOLE_NODE)
             count_reserved_cores(capacity, k);
     }
-    claims_settle(&capacity->claims, capacity->withheld, reservations_change);
-    ARRAY_FOREACH (const struct claim, claim, capacity->claims.list)
-        for (int r = 0; r < RESOURCES; r++)
-            move(capacity, claim->kind, claim->stranded, r, CLASS_CAUSE + claim->claimant->cause,
-                 claim->amounts[r]);
+    for (guint group = 0; group < replay->history->groups->len; group++)
+        for (int cause = 0; cause < CAUSES; cause++)
+            for (int r = 0; r < RESOURCES; r++)
+                capacity->now[group][r][CLASS_CAUSE + cause] +=
+                    capacity->claims.by_cause[group][cause][r];
     for (int r = 0; r < RESOURCES; r++)
         place_excess(capacity, r);
 }

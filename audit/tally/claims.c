@@ -12,14 +12,17 @@ static struct vacancies *plain_vacancies(const struct claims *claims)
 
 void claims_init(struct claims *claims, struct replay *replay)
 {
-    *claims = (struct claims){.replay = replay,
-                              .list = g_array_new(FALSE, FALSE, sizeof(struct claim)),
-                              .seats = ARRAY_NEW(struct seat),
-                              .empty_seats = ARRAY_NEW(int32_t),
-                              .seat_capacity = FIRST_SEATS,
-                              .stale = ARRAY_NEW(bool),
-                              .stale_buckets = g_array_new(FALSE, FALSE, sizeof(int32_t)),
-                              .plan_made_at = NONE};
+    *claims = (struct claims){
+        .replay = replay,
+        .list = g_array_new(FALSE, FALSE, sizeof(struct claim)),
+        .by_source = g_malloc0_n((gsize)replay->site->kind_count, sizeof *claims->by_source),
+        .by_cause = g_malloc0_n(replay->history->groups->len, sizeof *claims->by_cause),
+        .seats = ARRAY_NEW(struct seat),
+        .empty_seats = ARRAY_NEW(int32_t),
+        .seat_capacity = FIRST_SEATS,
+        .stale = ARRAY_NEW(bool),
+        .stale_buckets = g_array_new(FALSE, FALSE, sizeof(int32_t)),
+        .plan_made_at = NONE};
     lots_init(&claims->lots);
     for (int cause = 0; cause < CAUSES; cause++)
         claims->unmet[cause] = bitset_new(FIRST_SEATS);
@@ -33,6 +36,8 @@ void claims_clear(struct claims *claims)
     for (int cause = 0; cause < CAUSES; cause++)
         g_free(claims->unmet[cause]);
     g_free(claims->hungry);
+    g_free(claims->by_source);
+    g_free(claims->by_cause);
     lots_clear(&claims->lots);
     GArray *arrays[] = {claims->list, claims->seats, claims->empty_seats, claims->stale,
                         claims->stale_buckets};
@@ -102,7 +107,8 @@ void claims_follow(struct claims *claims, struct claimant *claimant, const struc
                     ruling->detail != DETAIL_POWERING_UP && standing->entry->home;
     const struct shape *shape = admitted ? standing->entry->shape : NULL;
     bitset_put(claims->unmet[claimant->cause], claimant->seat, false);
-    claimant->cause = ruling->cause;
+    claims->any_new_cause |= claimant->claims && claimant->cause != ruling->cause;
+    claimant->cause = seat_of(claims, claimant)->cause = ruling->cause;
     claimant->wanted = shape ? (int64_t)waiter->tasks * shape_quorum(shape) : 0;
     if (claimant->claims && (shape != claimant->shape || claimant->got > claimant->wanted))
         claimant->forfeits = claims->any_forfeits = true;
@@ -117,6 +123,40 @@ void claims_follow(struct claims *claims, struct claimant *claimant, const struc
                                 : NULL;
     claimant->shape = shape;
     note_want(claims, claimant);
+}
+
+static void count_claim(struct claims *claims, const struct claim *claim, int sign)
+{
+    int64_t *source = claims->by_source[claim->kind][claim->stranded];
+    int64_t *cause = claims->by_cause[claims->replay->site->kinds[claim->kind].group][claim->cause];
+    for (int r = 0; r < RESOURCES; r++) {
+        source[r] += sign * claim->amounts[r];
+        cause[r] += sign * claim->amounts[r];
+    }
+}
+
+/* `sign` is 1 as the claim is made and -1 as it is given up. */
+static void count_for_claimant(struct claims *claims, const struct claim *claim, int sign)
+{
+    struct claimant *claimant = claim->claimant;
+    claimant_earn(claimant, claims->now);
+    for (int r = 0; r < RESOURCES; r++)
+        claimant->holds[r] += sign * claim->amounts[r];
+    claimant->got += sign * claim->weight;
+    claimant->claims += sign;
+}
+
+static void follow_causes(struct claims *claims)
+{
+    ARRAY_FOREACH (struct claim, claim, claims->list) {
+        uint8_t cause = g_array_index(claims->seats, struct seat, claim->seat).cause;
+        if (claim->cause == cause)
+            continue;
+        count_claim(claims, claim, -1);
+        claim->cause = cause;
+        count_claim(claims, claim, 1);
+    }
+    claims->any_new_cause = false;
 }
 
 static void make_stale(struct claims *claims, int32_t bucket)
@@ -161,11 +201,11 @@ static void release_stale(struct claims *claims, const int32_t *withheld)
             /* One that still wanted more has seen every other lot already. */
             if (claimant->got >= claimant->wanted)
                 bitset_put(claims->hungry, claimant->seat, true);
-            claimant->got -= list[i].weight;
-            claimant->claims--;
+            count_for_claimant(claims, &list[i], -1);
             claimant->forfeits = false;
             note_want(claims, claimant);
         }
+        count_claim(claims, &list[i], -1);
         list[i] = list[--claims->list->len];
     }
     claims->lots.fresh->len = 0;
@@ -185,7 +225,13 @@ static bool claim_lot(struct claims *claims, struct claimant *claimant, int32_t 
     struct room room = vacancies_bucket(plain_vacancies(claims), lots->bucket[lot])->vacancy.room;
     if (!bitset_has(shape->domain->kinds, room.kind))
         return false;
-    struct claim claim = {claimant, lots->bucket[lot], room.kind, room_is_stranded(site, &room), 0,
+    struct claim claim = {claimant,
+                          lots->bucket[lot],
+                          room.kind,
+                          claimant->seat,
+                          claimant->cause,
+                          room_is_stranded(site, &room),
+                          0,
                           {0}};
     for (int r = 0; r < RESOURCES; r++)
         room.free[r] = lots->free[r][lot];
@@ -217,19 +263,44 @@ static bool claim_lot(struct claims *claims, struct claimant *claimant, int32_t 
     bool split = nodes < lots->nodes[lot];
     lots_take(lots, lot, nodes, amounts);
     claim.weight = weight * copies * nodes;
-    claimant->got += claim.weight;
-    claimant->claims++;
+    count_for_claimant(claims, &claim, 1);
+    count_claim(claims, &claim, 1);
     g_array_append_val(claims->list, claim);
     return split && claimant->got < claimant->wanted;
+}
+
+static bool is_within(const struct lot_filter *filter, const struct lot_filter *most)
+{
+    return (filter->least[RESOURCE_CPU] <= most->least[RESOURCE_CPU]) &
+           (filter->least[RESOURCE_MEM] <= most->least[RESOURCE_MEM]) &
+           (filter->least[RESOURCE_GPU] <= most->least[RESOURCE_GPU]) &
+           ((filter->kinds & most->kinds) != 0);
+}
+
+/* Lots only shrink while they are being claimed, so what one job could not find, a larger cannot.
+ */
+static bool is_barren(const struct claims *claims, const struct lot_filter *filter)
+{
+    bool barren = false;
+    for (int i = 0; i < MIN(claims->barren_count, BARREN_KEPT); i++)
+        barren |=
+            is_within(&claims->barren[i], filter) & !(filter->kinds & ~claims->barren[i].kinds);
+    return barren;
 }
 
 static void serve_from_all(struct claims *claims, const struct seat *seat)
 {
     struct claimant *claimant = seat->claimant;
-    for (int32_t lot = 0;
-         claimant->got < claimant->wanted &&
-         (lot = lots_next_with(&claims->lots, lot, seat->filter)) < claims->lots.count;)
+    if (is_barren(claims, &seat->filter))
+        return;
+    int32_t lot = lots_next_with(&claims->lots, 0, seat->filter);
+    if (lot == claims->lots.count)
+        claims->barren[claims->barren_count++ % BARREN_KEPT] = seat->filter;
+    while (lot < claims->lots.count) {
         lot += !claim_lot(claims, claimant, lot);
+        lot = claimant->got < claimant->wanted ? lots_next_with(&claims->lots, lot, seat->filter)
+                                               : claims->lots.count;
+    }
 }
 
 static void serve_from_fresh(struct claims *claims, const struct seat *seat)
@@ -260,14 +331,6 @@ static struct lot_filter survey_fresh(struct lots *lots)
     return most;
 }
 
-static bool is_within(const struct lot_filter *filter, const struct lot_filter *most)
-{
-    return (filter->least[RESOURCE_CPU] <= most->least[RESOURCE_CPU]) &
-           (filter->least[RESOURCE_MEM] <= most->least[RESOURCE_MEM]) &
-           (filter->least[RESOURCE_GPU] <= most->least[RESOURCE_GPU]) &
-           ((filter->kinds & most->kinds) != 0);
-}
-
 /* `waiting` has a bit for each seat from `first` on. */
 static void serve(struct claims *claims, int first, uint64_t waiting, uint64_t hungry,
                   struct lot_filter *most)
@@ -288,13 +351,17 @@ static void serve(struct claims *claims, int first, uint64_t waiting, uint64_t h
     }
 }
 
-void claims_settle(struct claims *claims, const int32_t *withheld, bool afresh)
+void claims_settle(struct claims *claims, const int32_t *withheld, bool afresh, int64_t time)
 {
+    claims->now = time;
     int words = bitset_words(claims->seat_capacity);
     afresh |= claims->plan_made_at != claims->replay->supply.plan.made_at;
     claims->plan_made_at = claims->replay->supply.plan.made_at;
     find_stale(claims, afresh);
     release_stale(claims, withheld);
+    if (claims->any_new_cause)
+        follow_causes(claims);
+    claims->barren_count = 0;
     struct lot_filter most = survey_fresh(&claims->lots);
     for (int cause = CAUSES; cause-- > 0;)
         for (int word = 0; word < words; word++)

@@ -18,7 +18,9 @@ struct claimant {
     uint8_t cause;
     bool forfeits; /* its claims are to be given up */
 
-    uint64_t earned[RESOURCES]; /* the caller's: resource-seconds claimed */
+    int64_t holds[RESOURCES], holds_since;
+    uint64_t
+        earned[RESOURCES]; /* resource-seconds, up to `holds_since`; the caller may zero them */
 };
 
 /* What one waiter takes from one bucket of nodes. */
@@ -26,6 +28,8 @@ struct claim {
     struct claimant *claimant; /* NULL once it has left */
     int32_t bucket;
     int32_t kind;
+    int32_t seat;
+    uint8_t cause; /* under which it is counted */
     bool stranded; /* those nodes would otherwise count as that */
     int64_t weight;
     int64_t amounts[RESOURCES];
@@ -34,12 +38,18 @@ struct claim {
 struct seat {
     struct claimant *claimant;
     struct lot_filter filter;
+    uint8_t cause;
     const struct shape *shape; /* for which the filter was made */
 };
 
+enum { BARREN_KEPT = 6 };
+
 struct claims {
     struct replay *replay;
-    GArray *list; /* struct claim */
+    GArray *list;                           /* struct claim */
+    int64_t (*by_source)[2][RESOURCES];     /* sums of the list for each kind: idle, and stranded */
+    int64_t (*by_cause)[CAUSES][RESOURCES]; /* and for each node group */
+    int64_t now;
     struct lots lots;
     GArray *seats, *empty_seats;
     uint64_t *unmet[CAUSES]; /* the seats of those that want more */
@@ -47,8 +57,11 @@ struct claims {
     int seat_capacity;
     GArray *stale; /* bool, for each bucket */
     GArray *stale_buckets;
-    bool any_forfeits;
+    bool any_forfeits, any_new_cause;
     int64_t plan_made_at;
+    struct lot_filter
+        barren[BARREN_KEPT]; /* that no lot has passed, lately and within this second */
+    int barren_count;
 };
 
 void claims_init(struct claims *claims, struct replay *replay);
@@ -62,6 +75,14 @@ void claims_follow(struct claims *claims, struct claimant *claimant, const struc
 
 /* Brings claims.list up to date. `withheld` gives, for each kind, the reserved CPUs of each node;
  * `afresh` must be set if that has changed. */
-void claims_settle(struct claims *claims, const int32_t *withheld, bool afresh);
+void claims_settle(struct claims *claims, const int32_t *withheld, bool afresh, int64_t time);
+
+/* Brings claimant.earned up to `time`. */
+static inline void claimant_earn(struct claimant *claimant, int64_t time)
+{
+    for (int r = 0; r < RESOURCES && claimant->claims; r++)
+        claimant->earned[r] += (uint64_t)(claimant->holds[r] * (time - claimant->holds_since));
+    claimant->holds_since = time;
+}
 
 #endif

@@ -313,7 +313,7 @@ guint plain_compare(struct plain *plain, const struct sweep *sweep, GString *rep
                                replay->now, verdicts->len, replay->waiters->len);
     ARRAY_FOREACH (const struct plain_verdict, verdict, verdicts) {
         const struct waiter *waiter = replay_waiter(replay, verdict->cohort);
-        const struct ruling *swept = waiter ? &standing_of(waiter)->verdict.ruling : NULL;
+        const struct ruling *swept = waiter ? &sweep_verdict(waiter)->ruling : NULL;
         if (swept && memcmp(swept, &verdict->ruling, sizeof *swept) == 0)
             continue;
         const struct cohort *cohort = history_cohort(history, verdict->cohort);
@@ -327,6 +327,12 @@ guint plain_compare(struct plain *plain, const struct sweep *sweep, GString *rep
     return verdicts->len;
 }
 
+static void ignore_waiter(void *context, struct waiter *waiter)
+{
+    (void)context;
+    (void)waiter;
+}
+
 void plain_move_sweep(struct sweep *sweep, const struct history *history, int64_t time,
                       struct replay_settings settings)
 {
@@ -336,5 +342,6 @@ void plain_move_sweep(struct sweep *sweep, const struct history *history, int64_
     }
     if (sweep->replay)
         sweep_clear(sweep);
-    sweep_init(sweep, history, time, settings, (struct observer){0});
+    sweep_init(sweep, history, time, settings,
+               (struct observer){.joins = ignore_waiter, .leaves = ignore_waiter});
 }

@@ -48,9 +48,9 @@ static const char *describe(struct story *story, const char *job, int time, bool
         if (!has_member_named(history, waiter, job))
             continue;
         if (evidence)
-            evidence_write(history, waiter->cohort, &standing_of(waiter)->verdict, result);
+            evidence_write(history, waiter->cohort, sweep_verdict(waiter), result);
         else
-            ruling_describe(history, &standing_of(waiter)->verdict.ruling, result);
+            ruling_describe(history, &sweep_verdict(waiter)->ruling, result);
     }
     sweep_clear(&sweep);
     plain_destroy(plain);

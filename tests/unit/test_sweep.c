@@ -18,7 +18,7 @@ static bool met[DETAIL_REASON + 1];
 static void note_verdicts(const struct replay *replay)
 {
     for (guint i = 0; i < replay->waiters->len; i++) {
-        const struct ruling *ruling = &standing_of(replay->waiters->pdata[i])->verdict.ruling;
+        const struct ruling *ruling = &sweep_verdict(replay->waiters->pdata[i])->ruling;
         met[MIN(ruling->detail, DETAIL_REASON)] = true;
     }
 }
