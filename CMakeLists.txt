@@ -15,7 +15,6 @@ option(SWHY_TESTS "Build the tests and the benchmark's tools" OFF)
 option(SWHY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(SWHY_COVERAGE "Count the lines that run, for gcov" OFF)
 option(SWHY_FUZZ "Build the libFuzzer harnesses (needs clang)" OFF)
-option(SWHY_LTO "Optimise across files in a release build with GCC" OFF)
 option(SWHY_WERROR "Treat warnings as errors" ON)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes
@@ -74,12 +73,6 @@ target_compile_definitions(swhy_core PUBLIC _GNU_SOURCE SWHY_VERSION="${PROJECT_
 
 add_executable(swhy audit/cli/main.c)
 target_link_libraries(swhy PRIVATE swhy_core)
-# The replay's inner loop crosses many files. Only the program is linked so; the tests stay quick.
-if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release" AND SWHY_LTO)
-  target_compile_options(swhy_core PRIVATE -flto -ffat-lto-objects)
-  target_link_options(swhy_core INTERFACE
-                      $<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,swhy>,-flto=auto,-fno-lto>)
-endif()
 
 include(cmake/packaging.cmake)
 
