@@ -1,48 +1,16 @@
 #include "audit/infer/split.h"
 
 #include "audit/infer/extras.h"
-#include "audit/infer/lookahead.h"
 #include "audit/infer/node_lists.h"
-#include "audit/infer/self_audit.h"
-#include "audit/infer/stakes.h"
+#include "audit/infer/split/splitter.h"
 #include "audit/infer/tres.h"
 #include "audit/model/slurm_text.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-/* One of the nodes of the run that is being split. */
-struct share {
-    int node;
-    const struct kind *kind;
-    int64_t amount[RESOURCES];
-    int64_t ceiling, cap; /* on its CPUs: from later starts, and from what is free now too */
-    int64_t doubt;
-    int streak; /* how many consecutive nodes of the run it lies among */
-};
 
 struct totals {
     bool known;
     int64_t amount[RESOURCES];
-};
-
-struct splitter {
-    struct history *history;
-    struct stakes stakes;
-    struct lookahead lookahead;
-    struct totals *totals_of_text;
-    uint16_t *pauses; /* for each run: how many suspensions are open */
-    int *open_runs;   /* on each node: runs that never ended */
-    uint32_t next_end, next_pause;
-    GArray *scratch;
-
-    const struct site *site;
-    struct run *run;
-    const struct request *request;
-    struct share *shares;
-    int count;
-    int64_t total[RESOURCES];
-    int grain, least;
 };
 
 /* Stands in where the description lacks a node. */
@@ -97,8 +65,7 @@ static const int64_t *totals_of(struct splitter *splitter, const struct job_reco
     return totals->amount;
 }
 
-static void find_floor(void *context, const struct run *run, int nodes, int32_t *cpus,
-                       int32_t *memory)
+void splitter_floor(void *context, const struct run *run, int nodes, int32_t *cpus, int32_t *memory)
 {
     struct splitter *splitter = context;
     const struct history *history = splitter->history;
@@ -141,249 +108,6 @@ static void list_shares(struct splitter *splitter, const struct node_list *list)
     }
 }
 
-static int64_t free_on(const struct splitter *splitter, const struct share *share,
-                       enum resource resource)
-{
-    return stakes_free(&splitter->stakes, splitter->site, share->node, resource);
-}
-
-static bool takes_all_of(struct splitter *splitter, enum resource resource)
-{
-    int64_t size = 0;
-    for (int i = 0; i < splitter->count; i++)
-        size += splitter->shares[i].kind->size[resource];
-    for (int i = 0; i < splitter->count && size == splitter->total[resource]; i++)
-        splitter->shares[i].amount[resource] = splitter->shares[i].kind->size[resource];
-    return size == splitter->total[resource];
-}
-
-static void share_evenly(struct splitter *splitter, enum resource resource)
-{
-    int64_t each = splitter->total[resource] / splitter->count;
-    int64_t rest = splitter->total[resource] % splitter->count;
-    for (int i = 0; i < splitter->count; i++)
-        splitter->shares[i].amount[resource] = each + (i < rest);
-}
-
-static int64_t memory_per_cpu(const struct splitter *splitter)
-{
-    return splitter->run->flags & RUN_MEMORY_PER_CPU
-               ? splitter->total[RESOURCE_MEM] / MAX(1, splitter->total[RESOURCE_CPU])
-               : 0;
-}
-
-static bool even_share_fits(struct splitter *splitter)
-{
-    int64_t cpus = splitter->total[RESOURCE_CPU] / splitter->count;
-    if (splitter->total[RESOURCE_CPU] % splitter->count || request_is_flexible(splitter->request))
-        return false;
-    for (int i = 0; i < splitter->count; i++) {
-        const struct share *share = &splitter->shares[i];
-        stakes_make_room(&splitter->stakes, splitter->site, share->node, cpus,
-                         cpus * memory_per_cpu(splitter), true);
-        if (free_on(splitter, share, RESOURCE_CPU) < cpus &&
-            !(splitter->run->flags & RUN_SHARES_CORES))
-            return false;
-    }
-    return true;
-}
-
-/* Sets each share's ceiling to what later starts leave it, unless that cannot be right. */
-static void find_ceilings(struct splitter *splitter)
-{
-    int64_t per_cpu = splitter->site->cluster->memory_is_consumed ? memory_per_cpu(splitter) : 0;
-    int64_t sum = 0;
-    int32_t own_cpus = 0;
-    int32_t own_memory = 0;
-    find_floor(splitter, splitter->run, splitter->count, &own_cpus, &own_memory);
-    for (int i = 0; i < splitter->count; i++) {
-        struct share *share = &splitter->shares[i];
-        int64_t cpus = 0;
-        int64_t memory = 0;
-        lookahead_peak(&splitter->lookahead, share->node, splitter->run, &cpus, &memory);
-        share->ceiling = share->kind->size[RESOURCE_CPU] - cpus + own_cpus;
-        if (per_cpu)
-            share->ceiling = MIN(share->ceiling,
-                                 (share->kind->size[RESOURCE_MEM] - memory + own_memory) / per_cpu);
-        sum += MAX(share->ceiling - share->ceiling % splitter->grain, splitter->least);
-    }
-    for (int i = 0; i < splitter->count; i++)
-        if (sum < splitter->total[RESOURCE_CPU] || !request_is_flexible(splitter->request))
-            splitter->shares[i].ceiling = splitter->shares[i].kind->size[RESOURCE_CPU];
-}
-
-static int64_t measure_caps(struct splitter *splitter)
-{
-    int64_t per_cpu = memory_per_cpu(splitter);
-    int64_t sum = 0;
-    for (int i = 0; i < splitter->count; i++) {
-        struct share *share = &splitter->shares[i];
-        int64_t cap = splitter->run->flags & RUN_SHARES_CORES
-                          ? share->kind->size[RESOURCE_CPU]
-                          : free_on(splitter, share, RESOURCE_CPU);
-        if (per_cpu)
-            cap = MIN(cap, free_on(splitter, share, RESOURCE_MEM) / per_cpu);
-        cap = MIN(cap, share->ceiling);
-        if (splitter->request->max_cpus)
-            cap = MIN(cap, MAX(splitter->request->max_cpus, splitter->least));
-        share->cap = MAX(cap - cap % splitter->grain, splitter->least);
-        sum += share->cap;
-    }
-    return sum;
-}
-
-static int by_streak(const void *a, const void *b)
-{
-    const struct share *x = a;
-    const struct share *y = b;
-    return x->streak != y->streak ? COMPARE(y->streak, x->streak) : COMPARE(x->node, y->node);
-}
-
-static void choose_grain(struct splitter *splitter)
-{
-    int64_t total = splitter->total[RESOURCE_CPU];
-    int core = kind_cpu_grain(splitter->shares->kind, splitter->site->cluster);
-    int task = splitter->request->cpus_per_task;
-    bool in_tasks = task % core == 0 && total % task == 0 && total / task >= splitter->count;
-    splitter->grain = in_tasks ? task : total % core ? 1 : core;
-    splitter->least = (int)MIN(splitter->grain, total / splitter->count);
-}
-
-/* Slurm gives each node one task, and then all that is free there until the job has enough,
- * beginning with the longest run of consecutive nodes. Returns whether that leaves any doubt. */
-static bool share_cpus_freely(struct splitter *splitter)
-{
-    int64_t total = splitter->total[RESOURCE_CPU];
-    int64_t per_cpu = memory_per_cpu(splitter);
-    bool beside_estimates = false;
-    choose_grain(splitter);
-    find_ceilings(splitter);
-    for (int i = 0; i < splitter->count; i++) {
-        int node = splitter->shares[i].node;
-        beside_estimates |= splitter->stakes.on_node[node] != NULL;
-        stakes_make_room(&splitter->stakes, splitter->site, node, splitter->least,
-                         splitter->least * per_cpu, true);
-    }
-    int64_t room = measure_caps(splitter);
-    for (int i = 0; i < splitter->count && room < total && beside_estimates; i++) {
-        int64_t cpus = MIN(splitter->shares[i].cap + total - room, splitter->shares[i].ceiling);
-        stakes_make_room(&splitter->stakes, splitter->site, splitter->shares[i].node, cpus,
-                         cpus * per_cpu, false);
-        room = measure_caps(splitter);
-    }
-    /* What the estimates around it leave is too little, so some of them are wrong. */
-    for (int i = 0; i < splitter->count && room < total; i++) {
-        int64_t more =
-            CLAMP(splitter->shares[i].ceiling - splitter->shares[i].cap, 0, total - room);
-        splitter->shares[i].cap += more;
-        room += more;
-    }
-    if (room < total) {
-        share_evenly(splitter, RESOURCE_CPU);
-        return true;
-    }
-
-    qsort(splitter->shares, (size_t)splitter->count, sizeof(struct share), by_streak);
-    int64_t left = total - (int64_t)splitter->least * splitter->count;
-    bool doubtful = false;
-    for (int i = 0; i < splitter->count; i++) {
-        struct share *share = &splitter->shares[i];
-        int64_t more = MIN(left, share->cap - splitter->least);
-        share->amount[RESOURCE_CPU] = splitter->least + more;
-        share->doubt = beside_estimates
-                           ? more
-                           : MIN(more, room - total - (share->cap - splitter->least - more));
-        doubtful |= share->doubt > 0;
-        left -= more;
-    }
-    return doubtful;
-}
-
-/* Returns whether the shares are an estimate. */
-static bool share_gpus(struct splitter *splitter)
-{
-    int64_t left = splitter->total[RESOURCE_GPU];
-    if (!left || takes_all_of(splitter, RESOURCE_GPU))
-        return false;
-    share_evenly(splitter, RESOURCE_GPU);
-    bool fits = left % splitter->count == 0;
-    int64_t room = 0;
-    for (int i = 0; i < splitter->count; i++) {
-        int64_t free = free_on(splitter, &splitter->shares[i], RESOURCE_GPU);
-        fits &= free >= splitter->shares[i].amount[RESOURCE_GPU];
-        room += MAX(1, free);
-    }
-    bool per_node = splitter->request->gres[0].form == GRES_PER_NODE;
-    if ((fits && per_node) || room < left || left <= splitter->count)
-        return false;
-    left -= splitter->count;
-    for (int i = 0; i < splitter->count; i++) {
-        int64_t more = CLAMP(free_on(splitter, &splitter->shares[i], RESOURCE_GPU) - 1, 0, left);
-        splitter->shares[i].amount[RESOURCE_GPU] = 1 + more;
-        left -= more;
-    }
-    return room > splitter->total[RESOURCE_GPU];
-}
-
-static void share_memory(struct splitter *splitter)
-{
-    enum memory_form form = splitter->request->memory_form;
-    enum resource basis = form == MEMORY_PER_CPU ? RESOURCE_CPU : RESOURCE_GPU;
-    if (takes_all_of(splitter, RESOURCE_MEM))
-        return;
-    share_evenly(splitter, RESOURCE_MEM);
-    if ((form != MEMORY_PER_CPU && form != MEMORY_PER_GPU) || !splitter->total[basis])
-        return;
-    int64_t each = MIN(splitter->total[RESOURCE_MEM] / splitter->total[basis], INT32_MAX);
-    for (int i = 0; i < splitter->count; i++)
-        splitter->shares[i].amount[RESOURCE_MEM] =
-            each * MIN(splitter->shares[i].amount[basis], UINT16_MAX);
-}
-
-/* False unless the row gives a share for each node, and they add up to its CPUs. */
-static bool share_as_recorded(struct splitter *splitter)
-{
-    const struct records *records = splitter->history->records;
-    const char *cursor =
-        records_text(records, records_job(records, splitter->run->job)->node_shares);
-    int64_t sum = 0;
-    for (int i = 0; i < splitter->count; i++) {
-        uint64_t cpus = 0;
-        uint64_t gpus = 0;
-        if (!digits_read(&cursor, &cpus) || *cursor++ != ':' || !digits_read(&cursor, &gpus))
-            return false;
-        cursor += *cursor == ',';
-        sum += splitter->shares[i].amount[RESOURCE_CPU] = (int64_t)MIN(cpus, UINT16_MAX);
-        splitter->shares[i].amount[RESOURCE_GPU] = (int64_t)MIN(gpus, UINT16_MAX);
-    }
-    return sum == splitter->total[RESOURCE_CPU];
-}
-
-/* Returns whether the CPUs may later be moved between the nodes. */
-static bool share_out(struct splitter *splitter)
-{
-    bool loose = false;
-    if (splitter->count == 1) {
-        for (int r = 0; r < RESOURCES; r++)
-            splitter->shares->amount[r] = splitter->total[r];
-        return false;
-    }
-    if (share_as_recorded(splitter)) {
-        share_memory(splitter);
-        return false;
-    }
-    if (!takes_all_of(splitter, RESOURCE_CPU)) {
-        if (even_share_fits(splitter))
-            share_evenly(splitter, RESOURCE_CPU);
-        else
-            loose = share_cpus_freely(splitter);
-    }
-    if (share_gpus(splitter) || loose)
-        splitter->run->flags |= RUN_SPLIT_ESTIMATED;
-    share_memory(splitter);
-    return loose;
-}
-
 static void add_pieces(struct splitter *splitter, bool loose)
 {
     struct history *history = splitter->history;
@@ -421,62 +145,6 @@ static void add_pieces(struct splitter *splitter, bool loose)
         splitter->run->flags |= RUN_SPLIT_ESTIMATED;
 }
 
-static int64_t freed_within_slack(const struct splitter *splitter, int node, enum resource resource)
-{
-    const struct history *history = splitter->history;
-    int64_t freed = 0;
-    for (uint32_t e = splitter->next_end;
-         timed_at(history->ends, e) <= splitter->run->start + CLOCK_SLACK; e++) {
-        const struct run *run = history_run(history, timed_item(history->ends, e));
-        for (uint32_t p = run->first_piece; run < splitter->run && p < run[1].first_piece; p++) {
-            const struct piece *piece = history_piece(history, p);
-            int32_t amounts[RESOURCES] = {piece->cpus, piece->memory, piece->gpus};
-            if (node >= piece->first_node && node < piece->first_node + piece->node_count)
-                freed += amounts[resource];
-        }
-    }
-    return freed;
-}
-
-static enum audit_fault fault_on(const struct splitter *splitter, const struct share *share)
-{
-    const struct site *site = splitter->site;
-    const struct site_partition *partition = &site->partitions[splitter->run->partition];
-    if (!partition->config)
-        return FAULT_UNKNOWN_PARTITION;
-    if (share->kind == &unknown_kind || share->kind->guessed)
-        return FAULT_UNKNOWN_NODE;
-    if (!bitset_has(partition->kinds, site->kind_of[share->node]))
-        return FAULT_OUTSIDE_PARTITION;
-    for (int r = 0; r < RESOURCES; r++) {
-        int64_t lacking = share->amount[r] - free_on(splitter, share, r);
-        bool shared =
-            splitter->run->flags & RUN_SHARES_CORES || site->cluster->preempt_mode & PREEMPT_GANG;
-        if (share->amount[r] > share->kind->size[r] &&
-            (r != RESOURCE_MEM || site->cluster->memory_is_consumed))
-            return FAULT_NODE_TOO_SMALL;
-        if (share->amount[r] && lacking > 0 && !(r == RESOURCE_CPU && shared) &&
-            lacking > freed_within_slack(splitter, share->node, r))
-            return splitter->open_runs[share->node] ? FAULT_BESIDE_OPEN_JOB : FAULT_NODE_OVERFILLED;
-    }
-    return FAULT_NONE;
-}
-
-static void test_fit(struct splitter *splitter, uint32_t number)
-{
-    for (int i = 0; i < splitter->count; i++) {
-        const struct share *share = &splitter->shares[i];
-        if (splitter->stakes.on_node[share->node])
-            stakes_make_room(&splitter->stakes, splitter->site, share->node,
-                             share->amount[RESOURCE_CPU], share->amount[RESOURCE_MEM],
-                             !(splitter->run->flags & RUN_SPLIT_ESTIMATED));
-        enum audit_fault fault = splitter->site->described ? fault_on(splitter, share) : FAULT_NONE;
-        if (fault)
-            self_audit_fail(splitter->history,
-                            (struct audit_failure){number, fault, share->node, NONE, 0});
-    }
-}
-
 static void split_run(struct splitter *splitter, uint32_t number)
 {
     struct history *history = splitter->history;
@@ -490,10 +158,10 @@ static void split_run(struct splitter *splitter, uint32_t number)
     splitter->request = history_request(history, history->request_of[run->job]);
     read_totals(splitter, job);
     list_shares(splitter, list);
-    bool loose = share_out(splitter);
+    bool loose = splitter_share_out(splitter);
     /* A job that ended in the second of its start held nothing, and may have made way at once. */
     if (run->end > run->start)
-        test_fit(splitter, number);
+        splitter_test_fit(splitter, number);
     add_pieces(splitter, loose);
     run[1].first_piece = history->pieces->len;
     if (run->end == run->start)
@@ -519,7 +187,7 @@ void split_runs(struct history *history)
         .scratch = ARRAY_NEW(struct share),
     };
     stakes_init(&splitter.stakes, history);
-    lookahead_init(&splitter.lookahead, history, find_floor, &splitter);
+    lookahead_init(&splitter.lookahead, history, splitter_floor, &splitter);
     for (uint32_t number = 0; number < history_run_count(history); number++) {
         catch_up(&splitter, history_run(history, number)->start, number);
         split_run(&splitter, number);
