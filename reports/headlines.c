@@ -136,7 +136,14 @@ GPtrArray *headline_warnings(const struct review *review)
     if (review->recap->stale)
         g_ptr_array_add(warnings, g_strdup("The records stop well before the end that was asked "
                                            "for: is this an old dump, or a stale replica?"));
-    if (review->history->records->gaps & GAP_OTHER_JOBS)
+    if (review->recap->purged)
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf(
+                "The jobs begin on %s, so until then the cluster looks idle: were "
+                "older ones purged?",
+                figure_time(review->history->records->coverage[TABLE_JOBS].first, "%F").text));
+    if (review->recap->incomplete)
         g_ptr_array_add(warnings, g_strdup("Jobs are missing from the records, so nothing is "
                                            "claimed about fit or idle capacity."));
     else if (!review->recap->knows_idle)

@@ -7,7 +7,8 @@ static bool refuse(GError **error)
 }
 
 bool store_write(const char *conninfo G_GNUC_UNUSED, const struct recap *recap G_GNUC_UNUSED,
-                 struct journal *const journals[GRAINS] G_GNUC_UNUSED, GError **error)
+                 struct journal *const journals[GRAINS] G_GNUC_UNUSED, bool overwrite G_GNUC_UNUSED,
+                 GError **error)
 {
     return refuse(error);
 }

@@ -111,7 +111,7 @@ static void find_purges(struct search *search)
 {
     const struct records *records = search->records;
     int64_t first_job = records->coverage[TABLE_JOBS].first;
-    if (first_job > records->window.start + DAY) {
+    if (records_begin_late(records)) {
         g_autofree char *what = g_strdup_printf("The jobs begin on %s, well into the window.",
                                                 figure_time(first_job, "%F").text);
         add(search, "old_jobs", what, "Until then the cluster looks idle.",

@@ -10,6 +10,8 @@
 #include "reports/store.h"
 #include "reports/trend/folders.h"
 
+#include <inttypes.h>
+
 /* A quarterly report that began this long before the first week still reaches into it. */
 enum { RECENT_WEEKS = 13, LONGEST_REACH = 92 * DAY };
 
@@ -40,6 +42,25 @@ void archive_clear(struct archive *archive)
 {
     for (enum grain grain = 0; grain < GRAINS; grain++)
         journal_destroy(archive->journals[grain]);
+}
+
+bool archive_may_replace(const struct archive *archive, const struct settings *settings,
+                         const char *folder, GError **error)
+{
+    const struct recap *fresh = archive->recap;
+    struct recap *held =
+        settings_flag(settings, "overwrite") ? NULL : recap_json_read(folder, NULL);
+    bool loses = held && g_str_equal(held->cluster, fresh->cluster) && !*fresh->scope &&
+                 held->window.start == fresh->window.start &&
+                 held->window.end == fresh->window.end && fresh->jobs * 2 < held->jobs;
+    if (loses)
+        set_error(error,
+                  "%s has a report on %" PRIu64
+                  " jobs in this window, but the source now has %" PRIu64
+                  ": were they purged? --overwrite replaces it all the same",
+                  folder, held->jobs, fresh->jobs);
+    recap_destroy(held);
+    return !loses;
 }
 
 bool archive_write(const struct archive *archive, const char *folder, GError **error)
@@ -112,7 +133,8 @@ bool archive_store(const struct archive *archive, const struct settings *setting
         return true;
     }
     progress_begin("store", 0);
-    bool ok = store_write(conninfo, archive->recap, archive->journals, &error);
+    bool ok = store_write(conninfo, archive->recap, archive->journals,
+                          settings_flag(settings, "overwrite"), &error);
     progress_end(archive->journals[GRAIN_HOURS]->postings->len);
     if (!ok)
         progress_message("the report was written, but not stored: %s", error->message);

@@ -29,4 +29,9 @@ struct trend *archive_recent_weeks(const struct archive *archive, const struct s
 /* Does what --store asks for, if anything. Prints why, and returns false, if that fails. */
 bool archive_store(const struct archive *archive, const struct settings *settings);
 
+/* Fails, without --overwrite, if `folder` has a report on the same window with over twice the jobs.
+ */
+bool archive_may_replace(const struct archive *archive, const struct settings *settings,
+                         const char *folder, GError **error);
+
 #endif

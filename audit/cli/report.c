@@ -25,6 +25,7 @@ static const struct option_spec options[] = {
     {"url", 0, OPTION_TEXT, "PATTERN", "where a web server shows --out, for the digest's link"},
     {"prometheus", 0, OPTION_PATH, "FILE", "also write the figures for the node exporter"},
     {"store", 0, OPTION_TEXT, "CONNINFO", "also write the results to PostgreSQL"},
+    {"overwrite", 0, OPTION_FLAG, NULL, "replace earlier results that had far more jobs"},
     {"min-interval", 0, OPTION_TEXT, "DURATION",
      "list findings that lasted this long (default 30m)"},
     {"all-intervals", 0, OPTION_FLAG, NULL, "list every stretch of every wait"},
@@ -72,7 +73,9 @@ static bool write_folder(const struct report *report, const struct review *revie
                          const struct archive *archive, GError **error)
 {
     const char *staging = output_folder_staging(report->folder);
-    return audit_csv_write(review->tally, staging, error) &&
+    return archive_may_replace(archive, report->source->settings,
+                               output_folder_path(report->folder), error) &&
+           audit_csv_write(review->tally, staging, error) &&
            (!settings_flag(report->source->settings, "nodes") ||
             audit_csv_write_nodes(review->tally, staging, error)) &&
            review_csv_write(review, staging, error) && archive_write(archive, staging, error) &&

@@ -314,6 +314,12 @@ struct records *records_copy(const struct records *from);
 
 void records_note(struct records *records, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Whether the oldest job came well after the window began, as when Slurm has purged the others. */
+static inline bool records_begin_late(const struct records *records)
+{
+    return records->coverage[TABLE_JOBS].first > records->window.start + DAY;
+}
+
 static inline const char *records_text(const struct records *records, text_id id)
 {
     return texts_get(records->texts, id);

@@ -81,6 +81,8 @@ struct recap {
     bool anonymized;
     bool knows_idle; /* else the ledgers say nothing of idle capacity */
     bool stale;      /* the records stop well before the end that was asked for */
+    bool purged;     /* they begin well after the window does */
+    bool incomplete; /* jobs are known to be missing, as from one user's sacct */
 
     uint64_t jobs, users; /* that were eligible in the period, if only for a moment */
     uint64_t impossible_jobs;

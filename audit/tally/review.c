@@ -181,6 +181,8 @@ static void begin_recap(struct review *review)
     recap->scope = recap_text(recap, "%s", scope);
     recap->anonymized = review->options.anonymized;
     recap->stale = review->options.stale;
+    recap->purged = records_begin_late(history->records);
+    recap->incomplete = history->records->gaps & GAP_OTHER_JOBS;
     recap->knows_idle = review->tally->capacity->len > 0;
     recap->starts = history->audit->total.starts;
     recap->failed_starts = history->audit->total.failures;

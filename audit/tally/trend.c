@@ -58,6 +58,8 @@ const char *trend_objection(const struct recap *recap)
 {
     if (*recap->scope)
         return "it shows only some of the jobs";
+    if (recap->incomplete)
+        return "jobs are missing from its source";
     return recap->anonymized ? "it is anonymised" : NULL;
 }
 

@@ -114,8 +114,20 @@ static bool check_whole_hours(PGconn *link, const char *report, GError **error)
                      figure_time(link_integer(cut, 0, 1), "%FT%T").text);
 }
 
+static bool check_nothing_lost(PGconn *link, const char *report, GError **error)
+{
+    g_autoptr(PGresult) lost = link_query(link, "lost_hour", LINK_VALUES(report), error);
+    if (!lost || !PQntuples(lost))
+        return lost != NULL;
+    return set_error(
+        error,
+        "the store has over twice as much work for the hour from %s: were jobs purged, "
+        "or is the cluster's description missing? --overwrite replaces it all the same",
+        figure_time(link_integer(lost, 0, 0), "%FT%T").text);
+}
+
 static bool store_report(PGconn *link, const struct recap *recap,
-                         struct journal *const journals[GRAINS], GError **error)
+                         struct journal *const journals[GRAINS], bool overwrite, GError **error)
 {
     int64_t first_hour = calendar_hour(recap->window.start);
     g_autoptr(GString) json = recap_json_format(recap);
@@ -129,17 +141,19 @@ static bool store_report(PGconn *link, const struct recap *recap,
     return id && copy_all(link, id, first_hour, journals, error) &&
            link_run(link, "lock_cluster", LINK_VALUES(id), error) &&
            check_whole_hours(link, id, error) &&
+           (overwrite || check_nothing_lost(link, id, error)) &&
            link_run(link, "replace", LINK_VALUES(id), error) &&
            link_run(link, "forget", LINK_VALUES(id), error);
 }
 
 bool store_write(const char *conninfo, const struct recap *recap,
-                 struct journal *const journals[GRAINS], GError **error)
+                 struct journal *const journals[GRAINS], bool overwrite, GError **error)
 {
     if (trend_objection(recap))
         return set_error(error, "%s", trend_objection(recap));
     g_autoptr(PGconn) link = link_open(conninfo, error);
     return link && schema_migrate(link, error) && link_run(link, "begin", NULL, error) &&
            link_run(link, "share_schema", NULL, error) && schema_check(link, error) &&
-           store_report(link, recap, journals, error) && link_script(link, "COMMIT", error);
+           store_report(link, recap, journals, overwrite, error) &&
+           link_script(link, "COMMIT", error);
 }

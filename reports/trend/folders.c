@@ -64,11 +64,13 @@ static void read_found(void *data, void *context G_GNUC_UNUSED)
     found->recap = recap_json_read(found->folder, &found->error);
 }
 
+/* A report that was made after Slurm purged its jobs must not displace one that had them. */
 static int latest_first(const void *a, const void *b)
 {
     const struct found *x = a;
     const struct found *y = b;
-    int order = COMPARE(y->written.tv_sec, x->written.tv_sec);
+    int order = COMPARE(x->recap && x->recap->purged, y->recap && y->recap->purged);
+    order = order ? order : COMPARE(y->written.tv_sec, x->written.tv_sec);
     order = order ? order : COMPARE(y->written.tv_nsec, x->written.tv_nsec);
     return order ? order : strcmp(y->folder, x->folder);
 }

@@ -73,6 +73,17 @@ def test_an_end_before_the_start(run, untouched):
     assert "before the start" in error_of(*run, "-S", "2026-03-02", "-E", "2026-03-01", "--out", untouched, status=2)
 
 
+def test_purged_records_do_not_replace_the_report_that_had_them(swhy, served_copy, tmp_path):
+    database = served_copy("limits")
+    words = ["report", *database.options, "--out", tmp_path]
+    swhy(*words)
+    before = contents(tmp_path)
+    database.sql("DELETE FROM fir_job_table")
+    assert "were they purged" in error_of(*words)
+    assert contents(tmp_path) == before
+    assert "no job waited" in swhy(*words, "--overwrite").stdout
+
+
 def test_a_write_that_fails(run, untouched):
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))

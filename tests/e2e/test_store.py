@@ -180,6 +180,38 @@ def test_a_killed_run_leaves_nothing(report, week, store, tmp_path):
     assert stored(store) == written(folder, again)
 
 
+@pytest.mark.parametrize("purged", ["TRUE", "id_job > 2"], ids=["all", "most"])
+def test_purged_records_do_not_replace_stored_hours(swhy, served_copy, store, tmp_path, purged):
+    database = served_copy("limits")
+    words = ["report", *database.options, "--store", store.conninfo, "--out"]
+    swhy(*words, tmp_path / "whole")
+    before = row_counts(store)
+    database.sql(f"DELETE FROM fir_job_table WHERE {purged}")
+    assert "were jobs purged" in error_of(*words, tmp_path / "purged", status=4)
+    assert row_counts(store) == before and stored(store) == written(tmp_path / "whole")
+    swhy(*words, tmp_path / "purged", "--overwrite")
+    assert stored(store) == written(tmp_path / "purged")
+
+
+def test_a_report_without_the_clusters_description_does_not_replace_stored_capacity(swhy, served, store, tmp_path):
+    options = served("limits").options
+    swhy("report", *options, "--store", store.conninfo, "--out", tmp_path / "whole")
+    conf = options.index("--slurm-conf")
+    words = ["report", *options[:conf], *options[conf + 2 :], "--store", store.conninfo, "--out", tmp_path / "bare"]
+    assert "description missing" in error_of(*words, status=4)
+    assert stored(store) == written(tmp_path / "whole")
+
+
+def test_one_users_view_of_sacct_is_never_stored(swhy, week, store, tmp_path):
+    header, *lines = (week.bundle.parent / "sacct.txt").read_text().splitlines()
+    column = header.split("|").index("User")
+    own = [line for line in lines if line.split("|")[column] == lines[-1].split("|")[column]]
+    words = ["report", "--sacct", "-", "--store", store.conninfo, "--out", tmp_path]
+    assert "jobs are missing" in error_of(*words, input="\n".join([header, *own, ""]), status=4)
+    assert store.sql("SELECT to_regclass('swhy.report') IS NULL") == [["t"]]
+    assert "left out: jobs are missing" in swhy("trend", tmp_path, status=None).stderr
+
+
 def test_clusters_are_kept_apart(swhy, bundle, store, tmp_path):
     names = ["limits", "one-switch", "nodes-added"]
     for name in names:

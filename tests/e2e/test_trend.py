@@ -239,3 +239,16 @@ def test_wrong_usage(days, tmp_path):
     assert "No such file" in error_of("trend", tmp_path / "missing")
     assert "no report of a whole cluster in that time" in error_of("trend", days, "-S", "2026-06-01")
     error_of("trend", days, "--out", days / "02")
+
+
+def test_a_report_on_purged_records_says_so_and_displaces_nothing(swhy, served_copy, tmp_path):
+    database = served_copy("limits")
+    midnight = database.recording.start // 86400 * 86400
+    words = ["report", *database.options, "-S", midnight - 9 * 86400, "-E", midnight - 8 * 86400, "--out"]
+    times = ("submit", "eligible", "start", "end")
+    earlier = ", ".join(f"time_{name} = time_{name} - 9 * 86400 * (time_{name} > 0)" for name in times)
+    database.sql(f"UPDATE fir_job_table SET {earlier} WHERE id_job < 20")
+    assert "purged" not in swhy(*words, tmp_path / "whole").stdout
+    database.sql("DELETE FROM fir_job_table WHERE id_job < 20")
+    assert "were older ones purged" in " ".join(swhy(*words, tmp_path / "again").stdout.split())
+    assert swhy("trend", tmp_path).stdout == swhy("trend", tmp_path / "whole").stdout
