@@ -25,6 +25,17 @@ bool output_access_apply(struct output_access access, const char *path, GError *
     return chmod(path, mode) == 0 || output_failure(error, "set the mode of", path);
 }
 
+bool output_sync(const char *path, GError **error)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    /* Some file systems cannot flush a folder. */
+    bool ok = (descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL)) ||
+              output_failure(error, "write", path);
+    if (descriptor >= 0)
+        close(descriptor);
+    return ok;
+}
+
 /* Closes `descriptor`, which may be the -1 of a failed open. Failures leave errno set. */
 static bool write_and_close(int descriptor, const GString *content)
 {
@@ -51,6 +62,7 @@ bool output_file_write(const char *path, const GString *content, struct output_a
     if (descriptor < 0)
         return output_failure(error, "write", path);
     bool ok = (write_and_close(descriptor, content) || output_failure(error, "write", path)) &&
+              (!resolved || output_sync(temporary, error)) &&
               output_access_apply(access, temporary, error) &&
               (rename(temporary, target) == 0 || output_failure(error, "replace", path));
     if (!ok)

@@ -23,4 +23,8 @@ bool output_file_write(const char *path, const GString *content, struct output_a
 /* Sets "cannot ACTION PATH: " and errno's text, and returns false. */
 bool output_failure(GError **error, const char *action, const char *path);
 
+/* Flushes a file or folder to disk. Without that, a power cut just after a file has replaced
+ * another can leave it empty, and the other gone. */
+bool output_sync(const char *path, GError **error);
+
 #endif

@@ -195,6 +195,13 @@ static bool grant(const struct output_folder *folder, const char *name, GError *
     return output_access_apply(folder->access, path, error);
 }
 
+/* Where there is no earlier output, a crash loses nothing that a new run would not make again. */
+static bool flush(const struct output_folder *folder, const char *name, GError **error)
+{
+    g_autofree char *path = path_of(folder, name);
+    return !folder->earlier->len || output_sync(path, error);
+}
+
 static bool prepare(struct output_folder *folder, GError **error)
 {
     if (!create_folders(folder, folder->path, error))
@@ -248,13 +255,15 @@ static bool finish_staging(const struct output_folder *folder, GPtrArray *names,
                              "%s/%s was not written by swhy and is in the way; move it, or choose "
                              "another folder",
                              folder->path, name);
-        if (!grant(folder, staged, error))
+        if (!flush(folder, staged, error) || !grant(folder, staged, error))
             return false;
         g_string_append_printf(manifest, "%s\n", name);
     }
     g_ptr_array_add(names, g_strdup(MANIFEST));
     g_autofree char *path = path_of(folder, NEW "/" MANIFEST);
-    return output_file_write(path, manifest, folder->access, error) && grant(folder, NEW, error);
+    return output_file_write(path, manifest, folder->access, error) &&
+           flush(folder, NEW "/" MANIFEST, error) && flush(folder, NEW, error) &&
+           grant(folder, NEW, error);
 }
 
 /* Gives the earlier files second names behind the switch, and adds them to `names`. */
