@@ -104,8 +104,10 @@ static int group_of(struct draft *draft, const struct kind *kind)
         const struct gres *gres = &kind->hardware->gres[i];
         if (!g_str_equal(gres->name, "gpu"))
             continue;
-        g_string_append_printf(name, " %" PRId64 "x%s", gres->count,
-                               *gres->type ? gres->type : "gpu");
+        g_string_append_printf(name, " %" PRId64 "%s%s", gres->count, *gres->type ? "x" : " GPU",
+                               *gres->type        ? gres->type
+                               : gres->count == 1 ? ""
+                                                  : "s");
         g_string_append_printf(gpu_type, "%s%s", gpu_type->len ? "+" : "", gres->type);
     }
     for (guint i = 0; i < history->groups->len; i++)

@@ -374,3 +374,11 @@ def test_the_schema_describes_every_file_and_column(report, bundle):
     assert {name for each in [made.json, made.json["headline"], *lists] for name in each} <= described["report.json"]
     for link in re.findall(r'href="([^#d][^"]*)"', made.page):
         assert (made.folder / link).is_file()
+
+
+def test_untyped_gpus_are_named_in_words(report, served, tmp_path):
+    conf = tmp_path / "slurm.conf"
+    nodes = "NodeName=a Gres=gpu:1\nNodeName=b Gres=gpu:4\nNodeName=c Gres=gpu:a100:2"
+    conf.write_text(f"GresTypes=gpu\nNodeName=DEFAULT CPUs=8 RealMemory=1024\n{nodes}\nPartitionName=p Nodes=ALL\n")
+    groups = {group["name"] for group in report(*served("limits").options, "--slurm-conf", conf).json["groups"]}
+    assert {"p 8c 1G 1 GPU", "p 8c 1G 4 GPUs", "p 8c 1G 2xa100"} <= groups
