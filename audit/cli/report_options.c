@@ -85,10 +85,10 @@ static void use_aliases(GArray *intentions, const struct source *source)
 {
     ARRAY_FOREACH (struct intention, intention, intentions) {
         bool is_user = g_str_equal(intention->kind, "user");
-        if (!is_user && !g_str_equal(intention->kind, "account"))
-            continue;
         g_autofree char *real = intention->name;
-        intention->name = g_strdup(source_alias(source, real, is_user));
+        intention->name = is_user || g_str_equal(intention->kind, "account")
+                              ? g_strdup(source_alias(source, real, is_user))
+                              : source_label(source, real);
     }
 }
 

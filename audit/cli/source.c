@@ -35,6 +35,7 @@ void source_destroy(struct source *source)
     g_ptr_array_unref(source->allocations);
     if (source->real_assocs)
         g_array_unref(source->real_assocs);
+    g_clear_pointer(&source->owners, g_hash_table_unref);
     g_free(source);
 }
 
@@ -361,6 +362,24 @@ static const char *const *names_at(struct source *source, const GPtrArray *menti
     return names;
 }
 
+char *source_label(const struct source *source, const char *name)
+{
+    return source->owners ? anonymize_label(source->owners, name) : g_strdup(name);
+}
+
+static const char *const *labels_of(struct source *source, const char *const *names)
+{
+    if (!names)
+        return NULL;
+    char **labels = g_new0(char *, g_strv_length((char **)names) + 1);
+    g_ptr_array_add(source->allocations, (void *)labels);
+    for (size_t i = 0; names[i]; i++) {
+        labels[i] = source_label(source, names[i]);
+        g_ptr_array_add(source->allocations, labels[i]);
+    }
+    return (const char *const *)labels;
+}
+
 /* -u alice must go on meaning the same jobs once alice is user7. */
 static void anonymize(struct source *source)
 {
@@ -369,7 +388,9 @@ static void anonymize(struct source *source)
     source->real_assocs =
         g_array_append_vals(ARRAY_NEW(struct assoc_record), source->records->assocs->data,
                             source->records->assocs->len);
-    records_anonymize(source->records, source->clusters);
+    source->owners = records_anonymize(source->records, source->clusters);
+    source->filter.partitions = labels_of(source, source->filter.partitions);
+    source->filter.qos = labels_of(source, source->filter.qos);
     source->filter.users = names_at(source, users);
     source->filter.accounts = names_at(source, accounts);
 }

@@ -30,6 +30,7 @@ struct source {
     GPtrArray *notes, *allocations; /* private */
     struct scontrol *scontrol;      /* private */
     GArray *real_assocs;            /* private: as they were before --anonymize */
+    GHashTable *owners;             /* private: from records_anonymize() */
     const char *slurm_conf;         /* private */
 };
 
@@ -63,5 +64,7 @@ bool source_load(struct source *source, GError **error);
 /* After source_load(): the name that --anonymize gave to a user or an account with an association;
  * without --anonymize, `name` itself. "" if there is no such association. */
 const char *source_alias(const struct source *source, const char *name, bool is_user);
+/* The same for a partition or QOS. The caller frees it. */
+char *source_label(const struct source *source, const char *name);
 
 #endif

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { LONGEST_OWNER = 128 };
+
 /* One kind of name. The table maps old text ids to new ones. */
 struct aliases {
     const char *prefix;
@@ -14,7 +16,8 @@ struct aliases {
 
 struct anonymizer {
     struct aliases users, accounts, jobs, reservations;
-    GHashTable *options; /* old text ids to new ones */
+    GHashTable *options, *labels; /* old text ids to new ones */
+    GHashTable *owners;
 };
 
 static struct aliases aliases_create(const char *prefix, struct texts *texts)
@@ -51,7 +54,59 @@ static char *alias_reservations(struct aliases *aliases, const char *list)
     return g_strjoinv(",", names);
 }
 
-/* --reservation is the one scheduling option that holds such a name. */
+/* The alias of the longest name that `text` begins with, as whole words; or NULL. */
+static const char *find_owner(GHashTable *owners, const char *text, size_t *length)
+{
+    g_autofree char *name = g_ascii_strdown(text, (gssize)strnlen(text, LONGEST_OWNER));
+    for (*length = strlen(name); *length; --*length) {
+        name[*length] = '\0';
+        const char *found =
+            g_ascii_isalnum(text[*length]) ? NULL : g_hash_table_lookup(owners, name);
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+char *anonymize_label(GHashTable *owners, const char *label)
+{
+    GString *hidden = g_string_new(NULL);
+    for (const char *at = label; *at;) {
+        size_t length = 0;
+        const char *found =
+            at > label && g_ascii_isalnum(at[-1]) ? NULL : find_owner(owners, at, &length);
+        g_string_append_len(hidden, found ? found : at, found ? -1 : 1);
+        at += found ? length : 1;
+    }
+    return g_string_free(hidden, FALSE);
+}
+
+static void add_owners(GHashTable *owners, const struct aliases *aliases)
+{
+    GHashTableIter each;
+    void *real = NULL, *hidden = NULL;
+    g_hash_table_iter_init(&each, aliases->table);
+    while (g_hash_table_iter_next(&each, &real, &hidden)) {
+        const char *name = texts_get(aliases->texts, GPOINTER_TO_UINT(real));
+        /* A bare uid could be taken for a count in a feature expression. */
+        if (name[strspn(name, "0123456789")])
+            g_hash_table_insert(owners, g_ascii_strdown(name, -1),
+                                g_strdup(texts_get(aliases->texts, GPOINTER_TO_UINT(hidden))));
+    }
+}
+
+static text_id alias_label(struct anonymizer *anonymizer, text_id id)
+{
+    struct texts *texts = anonymizer->users.texts;
+    void *known = g_hash_table_lookup(anonymizer->labels, GUINT_TO_POINTER(id));
+    if (!id || known)
+        return GPOINTER_TO_UINT(known);
+    g_autofree char *hidden = anonymize_label(anonymizer->owners, texts_get(texts, id));
+    text_id renamed = texts_add(texts, hidden);
+    g_hash_table_insert(anonymizer->labels, GUINT_TO_POINTER(id), GUINT_TO_POINTER(renamed));
+    return renamed;
+}
+
 static text_id alias_options(struct anonymizer *anonymizer, text_id id)
 {
     struct texts *texts = anonymizer->reservations.texts;
@@ -60,14 +115,18 @@ static text_id alias_options(struct anonymizer *anonymizer, text_id id)
         return GPOINTER_TO_UINT(known);
     struct job_options options = JOB_OPTIONS_EMPTY;
     job_options_parse(&options, texts_get(texts, id));
-    text_id renamed = id;
     if (options.reservation) {
         g_autofree char *real = options.reservation;
-        g_autoptr(GString) text = g_string_new("");
         options.reservation = alias_reservations(&anonymizer->reservations, real);
-        job_options_format(&options, text);
-        renamed = texts_add(texts, text->str);
     }
+    char **labels[] = {&options.partition, &options.qos, &options.constraint};
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
+        g_autofree char *real = *labels[i];
+        *labels[i] = real ? anonymize_label(anonymizer->owners, real) : NULL;
+    }
+    g_autoptr(GString) text = g_string_new("");
+    job_options_format(&options, text);
+    text_id renamed = texts_add(texts, text->str);
     job_options_clear(&options);
     g_hash_table_insert(anonymizer->options, GUINT_TO_POINTER(id), GUINT_TO_POINTER(renamed));
     return renamed;
@@ -87,17 +146,57 @@ static void rename_in_records(struct anonymizer *anonymizer, struct records *rec
         job->user = alias_unless_root(&anonymizer->users, job->user);
         job->account = alias_unless_root(&anonymizer->accounts, job->account);
         job->name = alias(&anonymizer->jobs, job->name);
-        job->submit_options = alias_options(anonymizer, job->submit_options);
-        job->script_options = alias_options(anonymizer, job->script_options);
     }
-    ARRAY_FOREACH (struct job_sighting, sighting, records->sightings)
-        sighting->options = alias_options(anonymizer, sighting->options);
     /* Slurm's own reason for a node that is switched off is evidence, and names nobody. */
     ARRAY_FOREACH (struct event_record, event, records->events) {
         const char *reason = records_text(records, event->reason);
         if (event->node && !g_str_equal(reason, "Powered down") &&
             !g_str_equal(reason, "Powered down after SuspendTimeout"))
             event->reason = 0;
+    }
+}
+
+/* Sites name partitions, QOS and features after the groups that paid for them. */
+static void relabel_records(struct anonymizer *anonymizer, struct records *records)
+{
+    ARRAY_FOREACH (struct assoc_record, assoc, records->assocs)
+        assoc->partition = alias_label(anonymizer, assoc->partition);
+    ARRAY_FOREACH (struct qos_record, qos, records->qos)
+        qos->name = alias_label(anonymizer, qos->name);
+    ARRAY_FOREACH (struct partition_outage, outage, records->partition_outages)
+        outage->partition = alias_label(anonymizer, outage->partition);
+    ARRAY_FOREACH (struct job_record, job, records->jobs) {
+        job->partition = alias_label(anonymizer, job->partition);
+        job->constraints = alias_label(anonymizer, job->constraints);
+        job->submit_options = alias_options(anonymizer, job->submit_options);
+        job->script_options = alias_options(anonymizer, job->script_options);
+    }
+    ARRAY_FOREACH (struct job_sighting, sighting, records->sightings)
+        sighting->options = alias_options(anonymizer, sighting->options);
+}
+
+static const char *const *alias_labels(GHashTable *owners, struct cluster *cluster,
+                                       const char *const *labels)
+{
+    if (!labels)
+        return NULL;
+    const char **renamed = cluster_own(cluster, g_new0(char *, g_strv_length((char **)labels) + 1));
+    for (size_t i = 0; labels[i]; i++)
+        renamed[i] = cluster_own(cluster, anonymize_label(owners, labels[i]));
+    return renamed;
+}
+
+static void relabel_cluster(GHashTable *owners, struct cluster *cluster)
+{
+    for (int i = 0; i < cluster->node_count; i++)
+        cluster->nodes[i].features = alias_labels(owners, cluster, cluster->nodes[i].features);
+    for (int i = 0; i < cluster->partition_count; i++) {
+        struct partition *partition = &cluster->partitions[i];
+        partition->name = cluster_own(cluster, anonymize_label(owners, partition->name));
+        if (partition->qos)
+            partition->qos = cluster_own(cluster, anonymize_label(owners, partition->qos));
+        partition->allow_qos = alias_labels(owners, cluster, partition->allow_qos);
+        partition->deny_qos = alias_labels(owners, cluster, partition->deny_qos);
     }
 }
 
@@ -144,24 +243,35 @@ static void withhold_free_text(struct records *records, struct cluster **cluster
                      notes);
 }
 
-void records_anonymize(struct records *records, GPtrArray *clusters)
+GHashTable *records_anonymize(struct records *records, GPtrArray *clusters)
 {
     struct anonymizer anonymizer = {
-        aliases_create("user", records->texts), aliases_create("account", records->texts),
-        aliases_create("job", records->texts),  aliases_create("reservation", records->texts),
+        aliases_create("user", records->texts),
+        aliases_create("account", records->texts),
+        aliases_create("job", records->texts),
+        aliases_create("reservation", records->texts),
         g_hash_table_new(NULL, NULL),
+        g_hash_table_new(NULL, NULL),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
     };
     guint count = clusters ? clusters->len : 0;
     records->anonymized = true;
     rename_in_records(&anonymizer, records);
     for (guint i = 0; i < count; i++)
         rename_in_cluster(&anonymizer.accounts, clusters->pdata[i]);
+    add_owners(anonymizer.owners, &anonymizer.users);
+    add_owners(anonymizer.owners, &anonymizer.accounts);
+    relabel_records(&anonymizer, records);
+    for (guint i = 0; i < count; i++)
+        relabel_cluster(anonymizer.owners, clusters->pdata[i]);
     withhold_free_text(records, count ? (struct cluster **)clusters->pdata : NULL, count);
     g_hash_table_unref(anonymizer.users.table);
     g_hash_table_unref(anonymizer.accounts.table);
     g_hash_table_unref(anonymizer.jobs.table);
     g_hash_table_unref(anonymizer.reservations.table);
     g_hash_table_unref(anonymizer.options);
+    g_hash_table_unref(anonymizer.labels);
+    return anonymizer.owners;
 }
 
 void records_hide_reservation_users(struct records *records, const char *const *kept)

@@ -121,3 +121,22 @@ def test_every_file_and_column_is_described(bundle):
 def test_a_manifest_that_does_not_say_anonymized_is_read_as_not(bundle, copy):
     replace(copy / "manifest.csv", r",anonymized\n(.*),no\n", r"\n\1\n")
     assert contents(export_again(copy)) == contents(bundle("odd-jobs"))
+
+
+def test_partitions_and_qos_named_after_their_owners_are_anonymized_too(bundle, tmp_path):
+    plain = shutil.copytree(bundle("limits"), tmp_path / "plain")
+    for file in plain.glob("*.csv"):
+        text = re.sub(r"\bdebugcap\b", "pi_zoe-cap", file.read_text())
+        file.write_text(re.sub(r"\bgus\b", "pi_zoe", re.sub(r"\bdebug\b", "PI_Zoe_gpu", text)))
+    assert not any(b"zoe" in data.lower() for data in contents(export_again(plain, "--anonymize")).values())
+
+    verdicts = []
+    for number, options in enumerate([[], ["--anonymize"]]):
+        out = tmp_path / f"report{number}"
+        options += ["-r", "PI_Zoe_gpu", "--intended", "qos=pi_zoe-cap", "--all-intervals", "--out", out]
+        everything = run_swhy("report", "--input", plain, *options).stdout.encode() + b"".join(contents(out).values())
+        assert (b"zoe" in everything.lower()) == (number == 0)
+        columns = ("job_id", "start", "end", "fits", "cause", "detail", "confidence")
+        verdicts.append([[row[column] for column in columns] for row in rows(out / "intervals.csv")])
+        verdicts[-1].append([row["kind"] for row in rows(out / "actions.csv")])
+    assert verdicts[0] == verdicts[1] and any("limit" in verdict for verdict in verdicts[0])
