@@ -317,3 +317,23 @@ def test_known_jobs_are_answered_beside_an_unknown_one(served):
 @pytest.mark.parametrize("words", [[], ["twelve"], ["12_"]])
 def test_a_malformed_id_is_wrong_usage(words):
     assert "job" in error_of("job", *words, status=2)
+
+
+@pytest.mark.parametrize("name", ["odd-jobs", "odd-jobs-26.05"])
+def test_the_database_finds_every_kind_of_job_as_its_bundle_does(served, bundle, tmp_path, name):
+    """Each job is asked for alone and with no window, so that only the search by id can find it."""
+    database = served(name)
+    run_swhy("report", *database.options, "--out", tmp_path)
+    listed = [job for row in rows(tmp_path / "jobs.csv") for job in tasks_of(row["job_id"])]
+    special = {job for job in listed if not job.isdigit() or listed.count(job) > 1}
+    assert {"_", "+"} <= set("".join(special)) and any(job.isdigit() for job in special)
+
+    def waits(*words):
+        (answer,) = json.loads(run_swhy("job", "--json", *words).stdout)["jobs"]
+        return [
+            (each["job_id"], each["state"], each["intervals"][:1] and each["intervals"][0]["start"])
+            for each in answer["attempts"]
+        ]
+
+    for job in special | {re.split("[_+]", job)[0] for job in special}:
+        assert waits(job, *without_window(database)) == waits(job, "--input", bundle(name)) != [], job

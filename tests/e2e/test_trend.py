@@ -248,7 +248,7 @@ def test_a_report_on_purged_records_says_so_and_displaces_nothing(swhy, served_c
     times = ("submit", "eligible", "start", "end")
     earlier = ", ".join(f"time_{name} = time_{name} - 9 * 86400 * (time_{name} > 0)" for name in times)
     database.sql(f"UPDATE fir_job_table SET {earlier} WHERE id_job < 20")
-    assert "purged" not in swhy(*words, tmp_path / "whole").stdout
+    assert "The jobs begin" not in swhy(*words, tmp_path / "whole").stdout
     database.sql("DELETE FROM fir_job_table WHERE id_job < 20")
     assert "were older ones purged" in " ".join(swhy(*words, tmp_path / "again").stdout.split())
     assert swhy("trend", tmp_path).stdout == swhy("trend", tmp_path / "whole").stdout
