@@ -77,8 +77,11 @@ uint32_t boots_run_start(const struct history *history, uint32_t number)
 {
     const struct job_record *job = records_job(history->records, number);
     uint32_t start = 0;
-    /* The row that follows a resize is submitted then, but can carry the job's first start. */
-    return history_prelude(history, number, &start) == PRELUDE_POWERING_UP
-               ? start
-               : MAX(job->start, job->submit);
+    if (history_prelude(history, number, &start) == PRELUDE_POWERING_UP)
+        return start;
+    /* The row that follows a resize is submitted then, but can carry the job's first start. In any
+     * other row, a start before the submission means that the clock was set back. */
+    bool follows_resize = job->start < job->submit &&
+                          g_hash_table_contains(history->resized, GUINT_TO_POINTER(job->job_id));
+    return follows_resize ? job->submit : job->start;
 }

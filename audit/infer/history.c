@@ -37,6 +37,7 @@ static struct history *history_new(const struct records *records, struct period 
         .default_cluster = cluster_create(),
         .pieces = ARRAY_NEW(struct piece),
         .node_owners = g_hash_table_new(NULL, NULL),
+        .resized = g_hash_table_new(NULL, NULL),
         .pauses = ARRAY_NEW(struct timed),
         .passes = ARRAY_NEW(struct timed),
         .outages = ARRAY_NEW(struct outage),
@@ -145,6 +146,7 @@ void history_destroy(struct history *history)
     g_hash_table_unref(history->task_lists);
     g_hash_table_unref(history->preludes);
     g_hash_table_unref(history->node_owners);
+    g_hash_table_unref(history->resized);
     g_ptr_array_unref(history->node_names);
     g_ptr_array_unref(history->owned);
     cluster_destroy(history->default_cluster);

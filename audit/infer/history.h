@@ -186,6 +186,7 @@ struct history {
     GArray *pieces;
     struct keyed extras;
     GHashTable *node_owners; /* the users with a run that admits no other user to its nodes */
+    GHashTable *resized;     /* the ids of the jobs that changed size while they ran */
     GArray *ends;            /* struct timed: runs */
     GArray *pauses;          /* struct timed: 2 x run, + 1 where it resumes */
 

@@ -46,6 +46,13 @@ static enum turn turn_of(const struct history *history, uint32_t number)
     return request_is_flexible(request) ? TURN_FLEXIBLE : TURN_FIXED;
 }
 
+static void find_resized(struct history *history)
+{
+    ARRAY_FOREACH (const struct job_record, job, history->records->jobs)
+        if (job->state == JOB_RESIZING)
+            g_hash_table_add(history->resized, GUINT_TO_POINTER(job->job_id));
+}
+
 static GArray *order_starts(const struct history *history)
 {
     const struct records *records = history->records;
@@ -72,10 +79,11 @@ static struct run make_run(struct history *history, uint32_t number, uint16_t pa
         history_site_at(history, job->start)->partitions[partition].config;
     int64_t length = run_planned_length(job->time_limit ? job->time_limit : UNLIMITED,
                                         job->time_limit == UNSET ? config : NULL);
+    uint32_t start = boots_run_start(history, number);
     struct run run = {
         .job = number,
-        .start = boots_run_start(history, number),
-        .end = job->end ? MAX(job->end, MAX(job->start, job->submit)) : UNLIMITED,
+        .start = start,
+        .end = job->end ? MAX(job->end, MAX(job->start, start)) : UNLIMITED,
         .due = (uint32_t)MIN(job->start + length + suspended, UNSET),
         .payer = policies_add_payer(history, job, config, NONE),
         .partition = partition,
@@ -111,6 +119,7 @@ static void add_pauses(struct history *history, GHashTable *run_of_job)
 void runs_build(struct history *history)
 {
     const struct records *records = history->records;
+    find_resized(history);
     g_autoptr(GArray) order = order_starts(history);
     g_autoptr(GHashTable) suspended = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) run_of_job = g_hash_table_new(NULL, NULL);

@@ -23,6 +23,15 @@ TEST(after_the_clock_goes_back_a_start_may_precede_the_submission)
     assert_verdict(story, "2", 60, "resources/cpu no-fit certain");
 }
 
+TEST(after_a_resize_the_first_start_on_the_later_row_does_not_count_twice)
+{
+    struct story *story = story_begin(NODES(1), NULL);
+    JOB(story, .id = 1, .on = "n1", .cpus = 6, .start = 10, .end = 100)->state = JOB_RESIZING;
+    JOB(story, .id = 1, .on = "n1", .cpus = 2, .submit = 100, .start = 10, .end = 200);
+    JOB(story, .id = 2, .cpus = 2, .user = "bob");
+    assert_verdict(story, "2", 60, FREE);
+}
+
 TEST(an_outage_or_reservation_that_ends_before_its_start_takes_nothing)
 {
     struct story *story = story_begin(NODES(1), NULL);
@@ -259,6 +268,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_job_that_ends_before_its_start_holds_nothing),
         cmocka_unit_test(after_the_clock_goes_back_a_start_may_precede_the_submission),
+        cmocka_unit_test(after_a_resize_the_first_start_on_the_later_row_does_not_count_twice),
         cmocka_unit_test(an_outage_or_reservation_that_ends_before_its_start_takes_nothing),
         cmocka_unit_test(a_job_in_an_unknown_partition_has_no_claim_about_fit),
         cmocka_unit_test(an_unknown_association_may_have_had_limits),
