@@ -96,6 +96,14 @@ static int64_t whole_node_memory(const struct site *site, const struct partition
                                               : 0;
 }
 
+static const struct partition *default_partition(const struct cluster *cluster)
+{
+    for (int p = 0; p < cluster->partition_count; p++)
+        if (cluster->partitions[p].is_default)
+            return &cluster->partitions[p];
+    return NULL;
+}
+
 /* Where a job with no partition on record was sent. Unless its script is stored, only the memory in
  * tres_req, which a move leaves as it was, shows that this was the default partition. */
 static const char *untyped_partition(const struct history *history, uint32_t number,
@@ -104,12 +112,9 @@ static const char *untyped_partition(const struct history *history, uint32_t num
     const struct job_record *job = records_job(history->records, number);
     const struct request *request = history_request(history, history->request_of[number]);
     const struct site *site = history_site_at(history, job->submit);
-    const struct partition *usual = site->cluster->partitions;
+    const struct partition *usual = default_partition(site->cluster);
     int own = history_find_partition(history, stored);
-    while (usual != site->cluster->partitions + site->cluster->partition_count &&
-           !usual->is_default)
-        usual++;
-    if (usual == site->cluster->partitions + site->cluster->partition_count || own == NONE)
+    if (!usual || own == NONE)
         return stored;
     int64_t memory =
         tres_count(records_text(history->records, job->tres_req), TRES_MEM) / request->min_nodes;
