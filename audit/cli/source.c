@@ -8,7 +8,9 @@
 #include "audit/input/sdiag.h"
 #include "audit/input/slurm_conf.h"
 #include "audit/input/snapshots.h"
+#include "audit/model/slurm_text.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <time.h>
 
@@ -273,13 +275,29 @@ static char *history_name(const struct source *source, const struct records *rec
     return g_strdup_printf("bundle %s, from %s", settings_text(source->settings, "input"), origin);
 }
 
+static bool check_array_sizes(const struct records *records, GError **error)
+{
+    ARRAY_FOREACH (const struct job_record, job, records->jobs) {
+        const char *list = job->array_tasks ? records_text(records, job->array_tasks) : "";
+        uint64_t task = 0;
+        while (*list && *list != '%')
+            if (!digits_read(&list, &task))
+                list++;
+            else if (task > LARGEST_TASK)
+                return set_error(
+                    error, "%s: array %u has a task %" PRIu64 ", but Slurm allows none above %d",
+                    records_text(records, records->source), job->array_job_id, task, LARGEST_TASK);
+    }
+    return true;
+}
+
 static bool load_history(struct source *source, GError **error)
 {
     if (source->history.kind != HISTORY_NONE) {
         const struct records *read = source->records =
             history_source_read(&source->history, source->window, error);
         g_autofree char *name = read ? history_name(source, read) : NULL;
-        if (!go_on(source, "history", name, read, error))
+        if (!go_on(source, "history", name, read && check_array_sizes(read, error), error))
             return false;
     }
     if (!source->records) {

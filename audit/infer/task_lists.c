@@ -2,9 +2,6 @@
 
 #include "audit/model/slurm_text.h"
 
-/* Slurm's own ceiling on MaxArraySize. */
-enum { LARGEST_TASK = 4000000 };
-
 void task_lists_append_range(GString *out, gsize list_start, uint32_t first, uint32_t last)
 {
     g_string_append_printf(out, "%s%u", out->len > list_start ? "," : "", first);

@@ -52,4 +52,7 @@ enum { SHORT_TEXT = 32 };
 const char *memory_text(int64_t mib, char buffer[SHORT_TEXT]);
 const char *duration_text(int64_t seconds, char buffer[SHORT_TEXT]);
 
+/* Slurm's own ceiling on MaxArraySize. */
+enum { LARGEST_TASK = 4000000 };
+
 #endif

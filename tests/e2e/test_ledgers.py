@@ -74,3 +74,21 @@ def test_threads_change_no_table(swhy, tmp_path):
         tables.append({name: text for name, text in contents(out).items() if name.endswith(".csv")})
     assert len(tables[0]) >= 6
     assert tables[0] == tables[1] == tables[2]
+
+
+@pytest.mark.parametrize(("day", "hours"), [("2026-03-29", 23), ("2026-10-25", 25)])
+def test_a_day_on_which_clocks_change_has_each_of_its_hours_once(swhy, tmp_path, day, hours):
+    submit = "2026-03-01T00:00:00"
+    (tmp_path / "sacct.txt").write_text(
+        "JobID|User|Partition|State|Submit|Eligible|Start|End|Timelimit|ReqTRES|AllocTRES|NodeList\n"
+        f"1|ann|p|PENDING|{submit}|{submit}|Unknown|Unknown|10:00|cpu=16||None assigned\n"
+    )
+    (tmp_path / "slurm.conf").write_text("NodeName=n1 CPUs=8\nPartitionName=p Nodes=n1\n")
+    source = ["--sacct", tmp_path / "sacct.txt", "--slurm-conf", tmp_path / "slurm.conf"]
+    window = ["-S", day, "-E", f"{day[:-2]}{int(day[-2:]) + 1}"]
+    swhy("report", *source, *window, "--out", tmp_path / "out", env={"TZ": "Europe/Berlin"})
+    waiting = rows(tmp_path / "out/waiting.csv")
+    assert [row["seconds"] for row in waiting] == ["3600"] * hours
+    assert len({row["start"] for row in waiting}) == hours
+    capacity = rows(tmp_path / "out/capacity.csv")
+    assert sum(int(row["seconds"]) for row in capacity if row["resource"] == "cpu") == 8 * 3600 * hours
