@@ -1,4 +1,5 @@
-/* What the commands that replay a short time, job and at, have in common. */
+/* What the commands that replay have in common: the depth of the plan and, for job and at, loading
+ * a short time. */
 #ifndef SWHY_REPLAYING_H
 #define SWHY_REPLAYING_H
 

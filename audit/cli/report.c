@@ -2,6 +2,7 @@
 #include "audit/cli/command.h"
 #include "audit/cli/destination.h"
 #include "audit/cli/progress.h"
+#include "audit/cli/replaying.h"
 #include "audit/cli/report_options.h"
 #include "reports/audit_csv.h"
 #include "reports/digest.h"
@@ -14,24 +15,23 @@
 #include <string.h>
 
 static const struct option_spec options[] = {
-    {"compare", 0, OPTION_PATH, "DIR", "an earlier report (default: the previous period's folder)"},
+    {"compare", 0, OPTION_PATH, "DIR", "An earlier report (default: the previous period's folder)"},
     {"alert", 0, OPTION_LOWER_NAMES, "LIST",
-     "exit 3 on idle=10, impossible, unexplained, audit, stale or all"},
+     "Exit 3 on idle=10, impossible, unexplained, audit, stale or all"},
     {"intended", 0, OPTION_TEXTS, "WHAT",
-     "no action for 'qos=long', 'account=bio GrpTRES', 'partition=p'"},
+     "No action for 'qos=long', 'account=bio GrpTRES', 'partition=p'"},
     {"capacity-review", 0, OPTION_FLAG, NULL,
-     "lead the page with shortage and service, and name no user"},
-    {"label", 0, OPTION_TEXT, "TEXT", "a remark under the page's heading"},
-    {"url", 0, OPTION_TEXT, "PATTERN", "where a web server shows --out, for the digest's link"},
-    {"prometheus", 0, OPTION_PATH, "FILE", "also write the figures for the node exporter"},
-    {"store", 0, OPTION_TEXT, "CONNINFO", "also write the results to PostgreSQL"},
-    {"overwrite", 0, OPTION_FLAG, NULL, "replace earlier results that had far more jobs"},
+     "Lead the page with shortage and service, and name no user"},
+    {"label", 0, OPTION_TEXT, "TEXT", "A remark under the page's heading"},
+    {"url", 0, OPTION_TEXT, "PATTERN", "Where a web server shows --out, for the digest's link"},
+    {"prometheus", 0, OPTION_PATH, "FILE", "Also write the figures for the node exporter"},
+    {"store", 0, OPTION_TEXT, "CONNINFO", "Also write the results to PostgreSQL"},
+    {"overwrite", 0, OPTION_FLAG, NULL, "Replace earlier results that had far more jobs"},
     {"min-interval", 0, OPTION_TEXT, "DURATION",
-     "list findings that lasted this long (default 30m)"},
-    {"all-intervals", 0, OPTION_FLAG, NULL, "list every stretch of every wait"},
-    {"nodes", 0, OPTION_FLAG, NULL, "also write nodes.csv, each node's allocation over time"},
-    {"plan-depth", 0, OPTION_TEXT, "JOBS",
-     "jobs planned per partition (default 32; 0 for no bound)"},
+     "List findings that lasted this long (default 30m)"},
+    {"all-intervals", 0, OPTION_FLAG, NULL, "List every stretch of every wait"},
+    {"nodes", 0, OPTION_FLAG, NULL, "Also write nodes.csv, each node's allocation over time"},
+    PLAN_DEPTH_OPTION,
     {0},
 };
 

@@ -2,6 +2,7 @@
 
 #include "audit/cli/destination.h"
 #include "audit/cli/progress.h"
+#include "audit/cli/replaying.h"
 #include "audit/input/anonymize.h"
 #include "audit/tally/intention.h"
 #include "audit/tally/review.h"
@@ -12,15 +13,12 @@ enum { DEFAULT_MIN_INTERVAL = 30 * MINUTE };
 
 static bool read_tally(const struct settings *settings, struct tally_options *tally, GError **error)
 {
-    int64_t depth = DEFAULT_PLAN_DEPTH;
     *tally = (struct tally_options){.min_interval = DEFAULT_MIN_INTERVAL,
                                     .all_intervals = settings_flag(settings, "all-intervals"),
                                     .threads = settings_threads(settings),
                                     .advance = progress_advance};
-    bool ok = settings_duration(settings, "min-interval", &tally->min_interval, error) &&
-              settings_integer(settings, "plan-depth", 0, INT32_MAX, &depth, error);
-    tally->replay.plan_depth = (int)depth;
-    return ok;
+    return settings_duration(settings, "min-interval", &tally->min_interval, error) &&
+           replaying_settings(settings, &tally->replay, error);
 }
 
 static bool read_lists(const struct settings *settings, struct report_options *options,

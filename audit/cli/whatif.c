@@ -1,10 +1,10 @@
 #include "audit/cli/command.h"
 #include "audit/cli/destination.h"
 #include "audit/cli/progress.h"
+#include "audit/cli/replaying.h"
 #include "audit/cli/source.h"
 #include "audit/input/slurm_conf.h"
 #include "audit/model/figure.h"
-#include "audit/replay/replay.h"
 #include "audit/simulate/change.h"
 #include "reports/bundle_writer.h"
 #include "reports/terminal.h"
@@ -13,17 +13,16 @@
 enum { MOST_RUNS = 999, LARGEST_FACTOR = 1000000 };
 
 static const struct option_spec options[] = {
-    {"with-conf", 0, OPTION_PATH, "FILE", "use this edited copy of slurm.conf"},
-    {"add-nodes", 0, OPTION_TEXTS, "N", "add so many nodes; repeat with --like for other kinds"},
-    {"like", 0, OPTION_TEXTS, "NODE", "the node that the added ones resemble"},
+    {"with-conf", 0, OPTION_PATH, "FILE", "Use this edited copy of slurm.conf"},
+    {"add-nodes", 0, OPTION_TEXTS, "N", "Add so many nodes; repeat with --like for other kinds"},
+    {"like", 0, OPTION_TEXTS, "NODE", "The node that the added ones resemble"},
     {"with-limit", 0, OPTION_TEXTS, "SETTING",
-     "such as 'account=genomics GrpTRES=mem=4T'; also user= and qos="},
+     "Such as 'account=genomics GrpTRES=mem=4T'; also user= and qos="},
     {"with-time-limits", 0, OPTION_TEXT, "FACTOR",
-     "each job asks for this multiple of the time that it used"},
-    {"runs", 0, OPTION_TEXT, "N", "keep the median of so many runs (default: up to 41, by size)"},
-    {"plan-depth", 0, OPTION_TEXT, "JOBS",
-     "jobs planned per partition (default 32; 0 for no bound)"},
-    {"schedule", 0, OPTION_PATH, "DIR", "save the changed schedule as a bundle, for --input"},
+     "Each job asks for this multiple of the time that it used"},
+    {"runs", 0, OPTION_TEXT, "N", "Keep the median of so many runs (default: up to 41, by size)"},
+    PLAN_DEPTH_OPTION,
+    {"schedule", 0, OPTION_PATH, "DIR", "Save the changed schedule as a bundle, for --input"},
     {0},
 };
 
@@ -67,7 +66,7 @@ static bool read_options(struct question *question, GError **error)
     const char *factor = settings_text(settings, "with-time-limits");
     char *end = NULL;
     int64_t runs = 0;
-    int64_t depth = DEFAULT_PLAN_DEPTH;
+    struct replay_settings replay = {0};
     question->factor = factor ? g_ascii_strtod(factor, &end) : 0;
     if (factor && (*end || !(question->factor >= 1 && question->factor <= LARGEST_FACTOR)))
         return settings_refuse(settings, "with-time-limits", error,
@@ -78,9 +77,8 @@ static bool read_options(struct question *question, GError **error)
             error,
             "--with-conf and --with-limit use real names, so they cannot go with --anonymize");
     bool ok = settings_integer(settings, "runs", 1, MOST_RUNS, &runs, error) &&
-              settings_integer(settings, "plan-depth", 0, INT32_MAX, &depth, error) &&
-              read_node_counts(question, error);
-    question->schedule_options = (struct schedule_options){(int)runs, (int)depth};
+              replaying_settings(settings, &replay, error) && read_node_counts(question, error);
+    question->schedule_options = (struct schedule_options){(int)runs, replay.plan_depth};
     return ok;
 }
 
