@@ -5,7 +5,8 @@
 #include "audit/replay/queue.h"
 #include "audit/replay/waiter.h"
 
-struct waiter *probe_open(const struct subject *subject, const struct request *request)
+/* In each of the job's partitions. `request` is NULL for the job's own. */
+static struct waiter *open_everywhere(const struct subject *subject, const struct request *request)
 {
     const struct waiter *waiter = subject->waiter;
     g_autofree struct bid *bids = g_new(struct bid, waiter->entry_count);
@@ -86,7 +87,7 @@ struct outcome probe_judge(const struct subject *subject, struct waiter *probe)
 
 struct outcome probe_request(const struct subject *subject, const struct request *request)
 {
-    struct waiter *probe = probe_open(subject, request);
+    struct waiter *probe = open_everywhere(subject, request);
     struct outcome outcome = probe_judge(subject, probe);
     probe_close(subject, probe);
     return outcome;

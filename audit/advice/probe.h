@@ -21,8 +21,6 @@ struct outcome {
     struct verdict verdict; /* unless it starts */
 };
 
-/* In each of the job's partitions. `request` is NULL for the job's own. */
-struct waiter *probe_open(const struct subject *subject, const struct request *request);
 /* In the partition of one bid. */
 struct waiter *probe_open_bid(const struct subject *subject, struct bid bid);
 

@@ -69,7 +69,8 @@ static char *local_cluster(const struct settings *settings)
     return name;
 }
 
-bool source_open_history(struct source *source, GError **error)
+/* Connects, or reads the files. Fails if history_source_kind() is HISTORY_NONE. */
+static bool open_files_or_database(struct source *source, GError **error)
 {
     g_autofree char *local = local_cluster(source->settings);
     if (!history_source_open(&source->history, source->settings, local, error)) {
@@ -82,7 +83,7 @@ bool source_open_history(struct source *source, GError **error)
         return true;
     /* The cluster that was found has a section, which names another source for it. */
     history_source_close(&source->history);
-    return source_open_history(source, error);
+    return open_files_or_database(source, error);
 }
 
 static bool names_this_cluster(const struct source *source, const struct cluster *cluster)
@@ -204,7 +205,7 @@ static bool try_history(struct source *source, GError **error)
 {
     if (source->attempts && history_source_kind(source->settings) == HISTORY_NONE)
         return true;
-    return source_open_history(source, error) || go_on(source, "history", NULL, false, error);
+    return open_files_or_database(source, error) || go_on(source, "history", NULL, false, error);
 }
 
 bool source_open(struct source *source, GError **error)

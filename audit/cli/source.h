@@ -42,8 +42,6 @@ void source_destroy(struct source *source);
  * Without -M, only this tells which section of swhy.conf applies, so read a command's own options
  * afterwards. */
 bool source_open(struct source *source, GError **error);
-/* Connects, or reads the files. Fails if history_source_kind() is HISTORY_NONE. */
-bool source_open_history(struct source *source, GError **error);
 /* Reads the cluster's description, if there is one. */
 bool source_open_description(struct source *source, GError **error);
 

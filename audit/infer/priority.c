@@ -87,7 +87,8 @@ double priority_of_age(const struct site *site, const struct cohort *cohort, int
                                     : settings->weight_age * (double)age / settings->max_age;
 }
 
-double priority_of_fair_share(const struct history *history, int assoc, int64_t time)
+/* The association's weighted fair share, from the sample nearest in time. */
+static double priority_of_fair_share(const struct history *history, int assoc, int64_t time)
 {
     const GArray *samples = assoc == NONE ? NULL : history->fair_share->samples[assoc];
     if (!samples)

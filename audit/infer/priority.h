@@ -16,9 +16,6 @@ double priority_of_request(const struct history *history, const struct site *sit
 double priority_of_partition(const struct site *site, int partition);
 double priority_of_age(const struct site *site, const struct cohort *cohort, int64_t time);
 
-/* The association's weighted fair share, from the sample nearest in time. */
-double priority_of_fair_share(const struct history *history, int assoc, int64_t time);
-
 /* When the priorities that a pass goes by date from: Slurm works them out once in each
  * PriorityCalcPeriod, and a snapshot may have shown them since. */
 int64_t priority_moment(const struct history *history, const struct site *site, int64_t pass);

@@ -7,13 +7,12 @@
 #include "audit/input/scontrol_forms.h"
 #include "audit/input/scontrol_records.h"
 #include "audit/input/slurm_conf.h"
-#include "audit/input/state_names.h"
 
 struct scontrol {
     GStringChunk *strings;
     GPtrArray *stanzas; /* of every record */
     GPtrArray *sources;
-    GArray *nodes, *partitions, *reservations;
+    GArray *reservations;
     GError *fault;
     struct printed_zone zone;
 };
@@ -24,8 +23,6 @@ struct scontrol *scontrol_create(void)
     scontrol->strings = g_string_chunk_new(4096);
     scontrol->stanzas = g_ptr_array_new_with_free_func(g_free);
     scontrol->sources = g_ptr_array_new();
-    scontrol->nodes = ARRAY_NEW(struct node_status);
-    scontrol->partitions = ARRAY_NEW(struct partition_status);
     scontrol->reservations = ARRAY_NEW(struct shown_reservation);
     return scontrol;
 }
@@ -37,8 +34,6 @@ void scontrol_destroy(struct scontrol *scontrol)
     g_string_chunk_free(scontrol->strings);
     g_ptr_array_unref(scontrol->stanzas);
     g_ptr_array_unref(scontrol->sources);
-    g_array_unref(scontrol->nodes);
-    g_array_unref(scontrol->partitions);
     g_array_unref(scontrol->reservations);
     g_free(scontrol);
 }
@@ -54,31 +49,23 @@ static const char *require(const struct stanza *stanza, const char *key)
     return text ? text : "";
 }
 
-static void add_node(struct scontrol *scontrol, const struct stanza *stanza)
+static void check_node(const struct stanza *stanza)
 {
-    const char *reason = stanza_text(stanza, "Reason");
-    const char *since = stanza_text(stanza, "ReasonTime");
     require(stanza, "CPUTot");
     require(stanza, "RealMemory");
-    struct node_status status = {
-        .name = require(stanza, "NodeName"),
-        .state = node_state_from_names(require(stanza, "State")),
-        .reason = reason ? reason : "",
-        .reason_time = since ? printed_time_or_zero(&scontrol->zone, since) : 0,
-        .cpus_allocated = stanza_bound(stanza, "CPUAlloc"),
-        .memory_allocated = stanza_bound(stanza, "AllocMem"),
-    };
-    g_array_append_val(scontrol->nodes, status);
+    require(stanza, "NodeName");
+    require(stanza, "State");
+    stanza_bound(stanza, "CPUAlloc");
+    stanza_bound(stanza, "AllocMem");
 }
 
-static void add_partition(struct scontrol *scontrol, const struct stanza *stanza)
+static void check_partition(const struct stanza *stanza)
 {
     if (!stanza_flag(stanza, "Incomplete"))
         require(stanza, "State");
     require(stanza, stanza_key(stanza, "PriorityTier", "Priority"));
-    struct partition_status status = {require(stanza, "PartitionName"),
-                                      partition_state_read(stanza)};
-    g_array_append_val(scontrol->partitions, status);
+    require(stanza, "PartitionName");
+    partition_state_read(stanza);
 }
 
 static int64_t read_time(struct scontrol *scontrol, const struct stanza *stanza, const char *key)
@@ -106,9 +93,9 @@ static bool add_record(const struct config_line *line, void *context, GError **e
     g_ptr_array_add(scontrol->stanzas, stanza);
     stanza->fault = &scontrol->fault;
     if (stanza_is(stanza, "NodeName"))
-        add_node(scontrol, stanza);
+        check_node(stanza);
     else if (stanza_is(stanza, "PartitionName"))
-        add_partition(scontrol, stanza);
+        check_partition(stanza);
     else if (stanza_is(stanza, "ReservationName"))
         add_reservation(scontrol, stanza);
     else if (stanza_is(stanza, "LicenseName"))
@@ -198,14 +185,4 @@ void scontrol_complete_records(const struct scontrol *scontrol, struct records *
         if (stanza_is(stanza, "LicenseName") && stanza_flag(stanza, "Remote"))
             scontrol_records_add_license(records, stanza);
     }
-}
-
-const GArray *scontrol_nodes(const struct scontrol *scontrol)
-{
-    return scontrol->nodes;
-}
-
-const GArray *scontrol_partitions(const struct scontrol *scontrol)
-{
-    return scontrol->partitions;
 }

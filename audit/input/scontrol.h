@@ -28,22 +28,4 @@ struct cluster *scontrol_cluster(const struct scontrol *scontrol, const char *sl
  * say who may use a reservation. */
 void scontrol_complete_records(const struct scontrol *scontrol, struct records *records);
 
-/* Strings belong to the struct scontrol. */
-struct node_status {
-    const char *name;
-    uint32_t state;      /* enum node_state_bits */
-    const char *reason;  /* without its "[user@time]"; "" if none */
-    int64_t reason_time; /* 0 if not shown */
-    int cpus_allocated, memory_allocated;
-};
-
-struct partition_status {
-    const char *name;
-    enum partition_state state;
-};
-
-/* Of struct node_status and struct partition_status, in the order read. */
-const GArray *scontrol_nodes(const struct scontrol *scontrol);
-const GArray *scontrol_partitions(const struct scontrol *scontrol);
-
 #endif

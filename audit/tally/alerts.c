@@ -14,11 +14,6 @@ static const struct {
     [ALERT_STALE] = {"stale", 0, NULL},
 };
 
-const char *alert_name(enum alert alert)
-{
-    return kinds[alert].name;
-}
-
 static bool read_threshold(enum alert alert, const char *text, double *most)
 {
     char *end = NULL;

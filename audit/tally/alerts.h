@@ -21,6 +21,4 @@ bool alerts_add(struct alerts *alerts, const char *text);
 /* What was crossed, for people; NULL if it was not. The caller frees it. */
 char *alerts_test(const struct alerts *alerts, enum alert alert, const struct recap *recap);
 
-const char *alert_name(enum alert alert);
-
 #endif

@@ -1,7 +1,5 @@
 #include "audit/tally/histogram.h"
 
-#include <string.h>
-
 int64_t histogram_bin_start(int bin)
 {
     int shift = MAX(bin / 8 - 1, 0);
@@ -13,11 +11,6 @@ void histogram_add(struct histogram *sum, const struct histogram *other)
     for (int outcome = 0; outcome < OUTCOMES; outcome++)
         for (int bin = 0; bin < HISTOGRAM_BINS; bin++)
             sum->jobs[outcome][bin] += other->jobs[outcome][bin];
-}
-
-void histogram_forget_waiting(struct histogram *sum)
-{
-    memset(sum->jobs[OUTCOME_WAITING], 0, sizeof sum->jobs[OUTCOME_WAITING]);
 }
 
 static uint64_t jobs_in_bin(const struct histogram *histogram, int bin)

@@ -29,9 +29,6 @@ int64_t histogram_bin_start(int bin);
 /* Adds other jobs of the same period. */
 void histogram_add(struct histogram *sum, const struct histogram *other);
 
-/* Call on the sum so far before adding each later period. */
-void histogram_forget_waiting(struct histogram *sum);
-
 /* Of one outcome, or for OUTCOMES of all. */
 uint64_t histogram_jobs(const struct histogram *histogram, enum outcome outcome);
 

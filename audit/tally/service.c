@@ -178,7 +178,8 @@ void service_clear(struct service *service)
     g_ptr_array_unref(service->by_role);
 }
 
-const struct service_row *service_find(const struct service *service, struct service_key key)
+/* Among service.rows; NULL if there are no such jobs. */
+static const struct service_row *find_row(const struct service *service, struct service_key key)
 {
     for (guint i = 0; i < service->rows->len; i++) {
         const struct service_row *row = service->rows->pdata[i];
@@ -198,7 +199,7 @@ void service_recap(const struct service *service, const struct history *history,
         struct service_key key = row->key;
         key.role = key.role == ROLE_OWNER ? ROLE_ORDINARY : key.role;
         if (!partition || memcmp(&key, &present, sizeof key) != 0) {
-            const struct service_row *whole = service_find(service, key);
+            const struct service_row *whole = find_row(service, key);
             partition = ARRAY_APPEND(recap->partitions, struct recap_partition);
             partition->name =
                 recap_text(recap, "%s", history_partition_name(history, key.partition));

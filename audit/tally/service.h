@@ -34,9 +34,6 @@ struct service {
 void service_init(struct service *service, const struct tally *tally);
 void service_clear(struct service *service);
 
-/* Among service.rows; NULL if there are no such jobs. */
-const struct service_row *service_find(const struct service *service, struct service_key key);
-
 /* Fills recap.partitions, jobs and users. */
 void service_recap(const struct service *service, const struct history *history,
                    struct recap *recap);

@@ -239,7 +239,7 @@ static int64_t step_to(const struct standing_row *row, enum scenario scenario)
     return (int64_t)row->in[scenario].wait_seconds - (int64_t)row->in[scenario - 1].wait_seconds;
 }
 
-int64_t standing_error(const struct standing_row *row)
+static int64_t model_error(const struct standing_row *row)
 {
     return step_to(row, SCENARIO_BASELINE);
 }
@@ -251,7 +251,7 @@ int64_t standing_effect(const struct standing_row *row)
 
 bool standing_is_doubtful(const struct standing_row *row)
 {
-    return standing_effect(row) && llabs(standing_effect(row)) <= llabs(standing_error(row));
+    return standing_effect(row) && llabs(standing_effect(row)) <= llabs(model_error(row));
 }
 
 const char *scenario_name(enum scenario scenario)

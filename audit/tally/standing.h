@@ -37,10 +37,9 @@ void standings_add(struct standings *standings, enum scenario scenario,
 /* Call after the last scenario. Accounts go from the greatest gain to the greatest loss. */
 void standings_sort(struct standings *standings);
 
-/* The model's error for the row, and the change's effect: signed job-seconds of waiting. */
-int64_t standing_error(const struct standing_row *row);
+/* The change's effect on the row: signed job-seconds of waiting. */
 int64_t standing_effect(const struct standing_row *row);
-/* Whether there is an effect, and it is no larger than the error. */
+/* Whether there is an effect, and it is no larger than the model's error. */
 bool standing_is_doubtful(const struct standing_row *row);
 
 /* "recorded", "baseline" or "changed". */

@@ -9,10 +9,7 @@
 #include "audit/tally/journal.h"
 #include "audit/tally/recap.h"
 
-enum { MOST_TREND_PERIODS = 5000, PERCENTILES = 3 };
-
-/* 50, 90 and 99. */
-extern const int trend_percents[PERCENTILES];
+enum { MOST_TREND_PERIODS = 5000, PERCENTILES = 3 /* the 50th, 90th and 99th */ };
 
 /* Waits that ended in a period, and those that still went on at its end. */
 struct trend_waits {

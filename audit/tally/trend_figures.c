@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-const int trend_percents[PERCENTILES] = {50, 90, 99};
+static const int percents[PERCENTILES] = {50, 90, 99};
 
 /* `count` if there is none, as for a name that only a later swhy knows. */
 static unsigned index_named(const char *name, const char *(*name_of)(unsigned), unsigned count)
@@ -41,7 +41,7 @@ static struct trend_waits describe_waits(const struct histogram *histogram, cons
     for (int outcome = 0; outcome < OUTCOMES; outcome++)
         waits.jobs[outcome] = histogram_jobs(histogram, outcome);
     for (int i = 0; i < PERCENTILES; i++)
-        waits.percentiles[i] = histogram_percentile(histogram, trend_percents[i]);
+        waits.percentiles[i] = histogram_percentile(histogram, percents[i]);
     return waits;
 }
 

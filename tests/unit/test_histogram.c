@@ -40,25 +40,12 @@ TEST(percentiles_count_every_outcome)
     assert_int_equal(histogram_percentile(&waits, 90), 12);
 }
 
-TEST(a_wait_across_two_periods_counts_once_and_whole)
-{
-    struct histogram sum = {0};
-    struct histogram later = {0};
-    add(&sum, OUTCOME_WAITING, 3, 1);
-    add(&later, OUTCOME_STARTED, 9, 1);
-    histogram_forget_waiting(&sum);
-    histogram_add(&sum, &later);
-    assert_int_equal(histogram_jobs(&sum, OUTCOMES), 1);
-    assert_int_equal(histogram_percentile(&sum, 50), 9);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bins_cover_every_length_once),
         cmocka_unit_test(a_percentile_is_within_a_sixteenth),
         cmocka_unit_test(percentiles_count_every_outcome),
-        cmocka_unit_test(a_wait_across_two_periods_counts_once_and_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,10 @@
 
 #include <string.h>
 
+#include "audit/input/printed_time.h"
+#include "audit/input/scontrol_forms.h"
 #include "audit/input/slurm_conf.h"
+#include "audit/input/state_names.h"
 #include "tests/support/cluster_text.h"
 #include "tests/support/text_files.h"
 #include "tests/support/unit.h"
@@ -64,6 +67,20 @@ static void assert_refused(const char *text, const char *words)
     scontrol_destroy(other);
 }
 
+static bool assert_drained(const struct config_line *node, void *context, GError **error)
+{
+    (void)context;
+    (void)error;
+    struct printed_zone zone = {0};
+    uint32_t state = node_state_from_names(config_line_get(node, "State"));
+    assert_true(state & NODE_FLAG_DRAIN);
+    assert_int_not_equal(state & NODE_BASE_MASK, NODE_BASE_DOWN);
+    assert_string_equal(config_line_get(node, "Reason"), "State=DOWN [was] so");
+    assert_int_equal(printed_time_or_zero(&zone, config_line_get(node, "ReasonTime")),
+                     EIGHT_O_CLOCK);
+    return true;
+}
+
 static void assert_reads_the_node(const char *text)
 {
     read_over(NULL, text);
@@ -71,13 +88,11 @@ static void assert_reads_the_node(const char *text)
     says("node g1", "weight=3 future=0 cloud=0 features=ib gpu:a100:2 shard::8");
     says("partition all", "nodes=g1");
     assert_int_equal(cluster->gaps, CLUSTER_GAP_SETTINGS | CLUSTER_GAP_PARTITION_SETTINGS);
-    const struct node_status *status = ARRAY_DATA(scontrol_nodes(scontrol), struct node_status);
-    assert_true(status->state & NODE_FLAG_DRAIN);
-    assert_int_not_equal(status->state & NODE_BASE_MASK, NODE_BASE_DOWN);
-    assert_string_equal(status->reason, "State=DOWN [was] so");
-    assert_int_equal(status->reason_time, EIGHT_O_CLOCK);
-    assert_int_equal(status->cpus_allocated, 2);
-    assert_int_equal(status->memory_allocated, 30);
+    bool known = false;
+    struct line_reader *reader = line_reader_from_text("saved", g_string_new(text));
+    assert_true((line_reader_sees_json(reader) ? scontrol_json_visit : scontrol_text_visit)(
+        reader, assert_drained, NULL, &known, NULL));
+    line_reader_close(reader);
 }
 
 static void assert_reads_the_partition(const char *text)
@@ -91,8 +106,6 @@ static void assert_reads_the_partition(const char *text)
     says("partition gpu", "allow_accounts=- deny_accounts=- allow_qos=- deny_qos=low qos=-");
     says("node g2", "cpus=0 declared_cpus=0");
     assert_true(cluster->gaps & CLUSTER_GAP_NODE_SIZES);
-    assert_int_equal(ARRAY_DATA(scontrol_partitions(scontrol), struct partition_status)->state,
-                     PARTITION_DOWN);
 }
 
 TEST(a_node_reads_the_same_in_every_form)
