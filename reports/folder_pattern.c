@@ -1,15 +1,9 @@
 #include "reports/folder_pattern.h"
 
+#include "audit/model/calendar.h"
+
 #include <string.h>
 #include <time.h>
-
-static struct tm local_fields(time_t time)
-{
-    struct tm fields = {0};
-    tzset();
-    localtime_r(&time, &fields);
-    return fields;
-}
 
 /* The name comes from the source, and must not lead out of the folder. */
 static char *file_name_for(const char *cluster)
@@ -25,7 +19,7 @@ char *folder_pattern_expand(const char *pattern, const char *cluster, int64_t st
     g_auto(GStrv) parts = g_strsplit(pattern, FOLDER_PATTERN_CLUSTER, -1);
     g_autofree char *name = file_name_for(cluster);
     g_autofree char *format = g_strjoinv(name, parts);
-    struct tm fields = local_fields(start);
+    struct tm fields = calendar_fields(start);
     char path[PATH_MAX];
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
@@ -36,11 +30,11 @@ char *folder_pattern_expand(const char *pattern, const char *cluster, int64_t st
 
 static int64_t previous_start(struct period window)
 {
-    struct tm start = local_fields(window.start), end = local_fields(window.end);
-    int64_t length = window.end - window.start;
+    struct tm start = calendar_fields(window.start), end = calendar_fields(window.end);
+    int64_t length = period_seconds(window);
     /* Where the clocks go forward at midnight, a day begins at one. */
-    bool whole_days = local_fields(window.start - 1).tm_mday != start.tm_mday &&
-                      local_fields(window.end - 1).tm_mday != end.tm_mday;
+    bool whole_days = calendar_fields(window.start - 1).tm_mday != start.tm_mday &&
+                      calendar_fields(window.end - 1).tm_mday != end.tm_mday;
     if (!whole_days)
         return window.start - length;
     if (start.tm_mday == 1 && end.tm_mday == 1)

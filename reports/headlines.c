@@ -6,7 +6,7 @@
 
 static const char *period_noun(struct period window)
 {
-    int64_t days = (window.end - window.start + DAY / 2) / DAY;
+    int64_t days = (period_seconds(window) + DAY / 2) / DAY;
     return days == 1                  ? "day"
            : days == 7                ? "week"
            : days >= 28 && days <= 31 ? "month"

@@ -60,11 +60,6 @@ static bool is_listed(GPtrArray *names, const char *name)
     return g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* Sorted; empty if there is no such subfolder. */
 static GPtrArray *list(const struct output_folder *folder, const char *subfolder)
 {
@@ -74,7 +69,7 @@ static GPtrArray *list(const struct output_folder *folder, const char *subfolder
         type_of(folder, subfolder) == S_IFDIR ? g_dir_open(path, 0, NULL) : NULL;
     for (const char *name = NULL; entries && (name = g_dir_read_name(entries));)
         g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, compare_strings);
     return names;
 }
 

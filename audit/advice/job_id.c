@@ -7,24 +7,16 @@
 /* A finished job can be requeued until the controller forgets it, by default after five minutes. */
 enum { LATEST_REQUEUE = 10 * MINUTE };
 
-static bool read_number(const char **cursor, uint32_t *number)
-{
-    uint64_t wide = 0;
-    bool ok = digits_read(cursor, &wide) && wide < UNSET;
-    *number = (uint32_t)wide;
-    return ok;
-}
-
 bool job_id_parse(const char *text, struct job_id *id)
 {
     *id = (struct job_id){0};
-    if (!read_number(&text, &id->number) || !id->number)
+    if (!digits_read_id(&text, &id->number) || !id->number)
         return false;
     if (g_str_has_prefix(text, "_["))
         return g_str_has_suffix(text, "]");
     if (*text == '_' || *text == '+') {
         id->separator = *text++;
-        if (!read_number(&text, &id->index))
+        if (!digits_read_id(&text, &id->index))
             return false;
     }
     return !*text || (*text == '.' && text[1]);

@@ -27,7 +27,8 @@ struct waiter *probe_open_bid(const struct subject *subject, struct bid bid);
 struct outcome probe_judge(const struct subject *subject, struct waiter *probe);
 void probe_close(const struct subject *subject, struct waiter *probe);
 
-/* Opens, judges and closes. */
+/* Opens a probe in each of the job's partitions, judges and closes it. `request` is NULL for the
+ * job's own. */
 struct outcome probe_request(const struct subject *subject, const struct request *request);
 
 #endif

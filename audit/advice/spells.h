@@ -26,9 +26,4 @@ const struct check *spell_check(const struct entry *entry, const struct verdict 
 /* Whether a person would call these the same reason. Which job was ahead makes no difference. */
 bool ruling_same_reason(const struct ruling *a, const struct ruling *b);
 
-static inline int64_t period_seconds(struct period period)
-{
-    return period.end - period.start;
-}
-
 #endif

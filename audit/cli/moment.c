@@ -16,15 +16,6 @@ struct reading {
     int offset;
 };
 
-static struct tm local_fields(int64_t time)
-{
-    time_t seconds = time;
-    struct tm fields = {0};
-    tzset();
-    localtime_r(&seconds, &fields);
-    return fields;
-}
-
 static int64_t local_time(struct tm fields)
 {
     fields.tm_isdst = -1;
@@ -157,7 +148,7 @@ static bool read_time(struct reading *reading, int64_t now, int64_t *time)
 bool moment_parse(const char *text, int64_t now, int64_t *time)
 {
     g_autofree char *bare = g_strstrip(g_strdup(text));
-    struct reading reading = {.rest = bare, .fields = local_fields(now)};
+    struct reading reading = {.rest = bare, .fields = calendar_fields(now)};
     bool ok = read_time(&reading, now, time);
     g_match_info_free(reading.match);
     *time = MAX(*time, 0);
@@ -202,7 +193,7 @@ static int64_t day_start(int year, int month, int day)
 
 int64_t moment_midnight(int64_t time, int days)
 {
-    struct tm fields = local_fields(time);
+    struct tm fields = calendar_fields(time);
     return day_start(fields.tm_year, fields.tm_mon, fields.tm_mday + days);
 }
 
@@ -217,7 +208,7 @@ bool moment_last_period(const char *unit, int64_t now, struct period *period)
 
 const char *moment_text(int64_t time, char buffer[MOMENT_TEXT])
 {
-    struct tm fields = local_fields(time);
+    struct tm fields = calendar_fields(time);
     strftime(buffer, MOMENT_TEXT, "%Y-%m-%dT%H:%M:%S", &fields);
     return buffer;
 }

@@ -170,7 +170,7 @@ static bool audit(const struct report *report, GError **error)
     struct history *history = history_create(source->records, source->clusters, source->window);
     progress_end(source->records->jobs->len);
 
-    progress_begin("replay", (uint64_t)(source->window.end - source->window.start));
+    progress_begin("replay", (uint64_t)period_seconds(source->window));
     struct tally *tally = tally_create(history, &report->options.tally);
     progress_end(history->cohorts->len);
 

@@ -13,7 +13,7 @@
 
 static const struct option_spec options[] = {
     {"store", 0, OPTION_TEXT, "CONNINFO", "Read PostgreSQL, in place of report folders"},
-    {"by", 0, OPTION_TEXT, "PERIOD", "Day, week, month or quarter (default: week)"},
+    {"by", 0, OPTION_TEXT, "PERIOD", "One of day, week, month or quarter (default: week)"},
     {"clusters", 'M', OPTION_LOWER_NAMES, "LIST", "Only these clusters (default: all)"},
     {"starttime", 'S', OPTION_TEXT, "TIME", "Begin with the period that holds this time"},
     {"endtime", 'E', OPTION_TEXT, "TIME", "Leave out the periods that begin at or after this"},

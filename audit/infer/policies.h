@@ -100,11 +100,6 @@ const struct license_asks *policies_licenses(const struct history *history,
 /* The array's throttle and its gauge; 0 and NONE without one. */
 int32_t policies_throttle(const struct policies *policies, uint32_t array_job_id, int32_t *gauge);
 
-static inline bool policy_counts_tres(enum policy_field field)
-{
-    return field >= POLICY_GRP_TRES_MINS && field <= POLICY_MAX_TRES_RUN_MINS_PER_USER;
-}
-
 static inline const struct owner *history_owner(const struct history *history, int owner)
 {
     return &ARRAY_DATA(history->policies->owners, struct owner)[owner];

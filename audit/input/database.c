@@ -32,11 +32,6 @@ struct database {
     void *progress_context;
 };
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static GPtrArray *list_clusters(const struct session *session)
 {
     static const char SUFFIX[] = "_job_table";
@@ -46,7 +41,7 @@ static GPtrArray *list_clusters(const struct session *session)
     for (void *table; g_hash_table_iter_next(&tables, &table, NULL);)
         if (g_str_has_suffix(table, SUFFIX))
             g_ptr_array_add(clusters, g_strndup(table, strlen(table) - strlen(SUFFIX)));
-    g_ptr_array_sort(clusters, compare_names);
+    g_ptr_array_sort(clusters, compare_strings);
     g_ptr_array_add(clusters, NULL);
     return clusters;
 }

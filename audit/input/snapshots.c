@@ -79,19 +79,19 @@ static int64_t *periods_in_force(const struct snapshot_series *series)
     int64_t usual = MIN(median_interval(series), LONGEST_IN_FORCE);
     int64_t longest = CLAMP(usual * (MISSED_SNAPSHOTS + 1), MINUTE, LONGEST_IN_FORCE + MINUTE);
     struct period window = series->records->window;
-    int64_t uncovered = window.end - window.start;
+    int64_t uncovered = period_seconds(window);
     for (guint i = 0; i < series->count; i++) {
         int64_t time = series->entries[i].time;
         int64_t next = i + 1 < series->count ? series->entries[i + 1].time : NEVER;
         until[i] = next - time <= longest ? next : time + usual;
-        uncovered -= MAX(MIN(until[i], window.end) - MAX(time, window.start), 0);
+        uncovered -= period_overlap(window, time, until[i]);
     }
     if (!series->count)
         records_note(series->records, "%s has no snapshot within a day of the window.",
                      series->folder);
     else if (uncovered > longest)
         records_note(series->records, "No snapshot is in force for %" PRId64 "%% of the window.",
-                     MAX(uncovered * 100 / (window.end - window.start), 1));
+                     MAX(uncovered * 100 / period_seconds(window), 1));
     return until;
 }
 

@@ -28,3 +28,13 @@ bool set_usage_error(GError **error, const char *format, ...)
     va_end(arguments);
     return false;
 }
+
+int compare_ints(const void *a, const void *b)
+{
+    return COMPARE(*(const int *)a, *(const int *)b);
+}
+
+int compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}

@@ -24,6 +24,17 @@ struct period {
     int64_t start, end;
 };
 
+static inline int64_t period_seconds(struct period period)
+{
+    return period.end - period.start;
+}
+
+/* How many seconds of [start, end) lie within the period. */
+static inline int64_t period_overlap(struct period period, int64_t start, int64_t end)
+{
+    return MAX(0, MIN(end, period.end) - MAX(start, period.start));
+}
+
 #define SWHY_ERROR (swhy_error_quark())
 GQuark swhy_error_quark(void);
 
@@ -62,5 +73,9 @@ static inline void *array_append(GArray *array)
 
 /* Negative, zero or positive, for sorting. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* For sorting arrays of int and of char *. */
+int compare_ints(const void *a, const void *b);
+int compare_strings(const void *a, const void *b);
 
 #endif

@@ -1,7 +1,5 @@
 #include "audit/model/calendar.h"
 
-#include <time.h>
-
 const char *calendar_unit_name(enum calendar_unit unit)
 {
     static const char *const names[CALENDAR_UNITS] = {"day", "week", "month", "quarter"};
@@ -16,7 +14,7 @@ bool calendar_unit_parse(const char *name, enum calendar_unit *unit)
     return false;
 }
 
-static struct tm fields_of(int64_t time)
+struct tm calendar_fields(int64_t time)
 {
     struct tm fields = {0};
     tzset();
@@ -29,12 +27,12 @@ static int64_t midnight(int year, int month, int day)
 {
     struct tm fields = {.tm_year = year, .tm_mon = month, .tm_mday = day, .tm_isdst = -1};
     int64_t time = mktime(&fields);
-    return fields_of(time - HOUR).tm_mday == fields.tm_mday ? time - HOUR : time;
+    return calendar_fields(time - HOUR).tm_mday == fields.tm_mday ? time - HOUR : time;
 }
 
 struct period calendar_period(enum calendar_unit unit, int64_t time)
 {
-    struct tm now = fields_of(time);
+    struct tm now = calendar_fields(time);
     if (unit == UNIT_DAY || unit == UNIT_WEEK) {
         int days = unit == UNIT_DAY ? 1 : 7;
         int first = now.tm_mday - (now.tm_wday + 6) % days;
@@ -52,7 +50,7 @@ struct figure calendar_label(enum calendar_unit unit, int64_t time)
     static const char *const formats[] = {"%F", "%G-W%V", "%Y-%m"};
     if (unit != UNIT_QUARTER)
         return figure_time(time, formats[unit]);
-    struct tm fields = fields_of(time);
+    struct tm fields = calendar_fields(time);
     struct figure label;
     g_snprintf(label.text, sizeof label.text, "%d-Q%d", fields.tm_year + 1900,
                fields.tm_mon / 3 + 1);
@@ -61,5 +59,5 @@ struct figure calendar_label(enum calendar_unit unit, int64_t time)
 
 int64_t calendar_hour(int64_t time)
 {
-    return time - (time + DAY + fields_of(time).tm_gmtoff) % HOUR;
+    return time - (time + DAY + calendar_fields(time).tm_gmtoff) % HOUR;
 }

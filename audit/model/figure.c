@@ -111,7 +111,7 @@ struct figure figure_period(struct period period)
                        figure_time(period.end, same_day ? "%H:%M" : "%b %-d %H:%M").text);
     if (same_day)
         return figure_time(period.start, "%b %-d");
-    if (!same_part(period.start, last, "%Y") && period.end - period.start > YEAR / 2)
+    if (!same_part(period.start, last, "%Y") && period_seconds(period) > YEAR / 2)
         return printed("%s to %s", figure_time(period.start, "%b %-d %Y").text,
                        figure_time(last, "%b %-d %Y").text);
     return printed(

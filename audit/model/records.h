@@ -116,6 +116,11 @@ enum policy_field {
     POLICY_FIELDS
 };
 
+static inline bool policy_counts_tres(enum policy_field field)
+{
+    return field >= POLICY_GRP_TRES_MINS && field <= POLICY_MAX_TRES_RUN_MINS_PER_USER;
+}
+
 enum qos_flag {
     QOS_PARTITION_MIN_NODES = 0x1,
     QOS_PARTITION_MAX_NODES = 0x2,

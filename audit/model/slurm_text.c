@@ -22,6 +22,14 @@ bool digits_read(const char **cursor, uint64_t *number)
     return found;
 }
 
+bool digits_read_id(const char **cursor, uint32_t *id)
+{
+    uint64_t number = 0;
+    bool found = digits_read(cursor, &number);
+    *id = (uint32_t)number;
+    return found && number < UNSET;
+}
+
 bool text_means_unlimited(const char *text)
 {
     return g_str_equal(text, "-1") || g_ascii_strcasecmp(text, "UNLIMITED") == 0 ||

@@ -6,6 +6,8 @@
 
 /* Reads a run of digits, saturating at UINT64_MAX, and moves `cursor` past it. False if none. */
 bool digits_read(const char **cursor, uint64_t *number);
+/* The same for a job or task id. False too if it is UNSET or more. */
+bool digits_read_id(const char **cursor, uint32_t *id);
 
 /* Writes a number below 10^19, padded with zeros to `width`, and returns its end. Adds no NUL. */
 static inline char *digits_write(char *out, uint64_t number, int width)

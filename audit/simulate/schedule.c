@@ -36,11 +36,6 @@ static struct clocks clocks_of(const struct history *history, const struct clust
     };
 }
 
-static uint64_t overlap(struct period window, int64_t start, int64_t end)
-{
-    return (uint64_t)MAX(0, MIN(end, window.end) - MAX(start, window.start));
-}
-
 static int64_t gives_up_at(const struct workload *workload, uint32_t row)
 {
     uint32_t cancelled = workload_errand(workload, row)->cancelled;
@@ -55,16 +50,17 @@ static uint64_t total_waiting(const struct controller *controller)
     ARRAY_FOREACH (const struct cohort, cohort, history->cohorts) {
         for (uint32_t m = 0; m < cohort->member_count; m++) {
             uint32_t row = history_member(history, cohort->first_member + m)->job;
-            total +=
-                overlap(history->window, cohort->eligible, gives_up_at(controller->workload, row));
+            total += (uint64_t)period_overlap(history->window, cohort->eligible,
+                                              gives_up_at(controller->workload, row));
         }
     }
     ARRAY_FOREACH (const struct allocation, allocation, controller->allocations) {
         int64_t last = gives_up_at(controller->workload, allocation->row);
         if (allocation->requeued)
-            total += overlap(history->window, (int64_t)allocation->run.end + REQUEUE_DELAY, last);
+            total += (uint64_t)period_overlap(history->window,
+                                              (int64_t)allocation->run.end + REQUEUE_DELAY, last);
         if (allocation->started_by)
-            total -= overlap(history->window, allocation->run.start, last);
+            total -= (uint64_t)period_overlap(history->window, allocation->run.start, last);
     }
     return total;
 }
@@ -152,8 +148,9 @@ static void count_start(struct schedule *schedule, const struct errand *errand,
                         const struct allocation *allocation)
 {
     const struct records *records = schedule->records;
-    double used = (double)tres_count(records_text(records, allocation->tres), TRES_CPU) *
-                  (double)overlap(records->window, allocation->run.start, allocation->run.end);
+    double used =
+        (double)tres_count(records_text(records, allocation->tres), TRES_CPU) *
+        (double)period_overlap(records->window, allocation->run.start, allocation->run.end);
     schedule->starts += allocation->started_by != 0;
     schedule->estimated_starts += allocation->started_by && errand->estimated;
     schedule->cpu_seconds += used;

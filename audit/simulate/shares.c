@@ -104,7 +104,7 @@ static double memory_seconds(const struct shares *shares)
 static void assume_past_usage(struct shares *shares, const struct workload *workload)
 {
     const struct history *history = shares->history;
-    double length = (double)(history->window.end - history->window.start);
+    double length = (double)period_seconds(history->window);
     double scale = memory_seconds(shares) / length;
     for (uint32_t row = 0; scale > 0 && row < workload->errands->len; row++) {
         const struct job_record *job = workload_job(workload, row);

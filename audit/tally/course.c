@@ -14,9 +14,9 @@ static void spread(const struct course *course, struct period window, double *va
 static void add_passes(struct course *course, const GArray *reports, struct period period)
 {
     int counts[COURSE_STEPS] = {0};
-    course->pass_step = (period.end - period.start) / COURSE_STEPS + 1;
+    course->pass_step = period_seconds(period) / COURSE_STEPS + 1;
     course->pass_count =
-        (int)((period.end - period.start + course->pass_step - 1) / course->pass_step);
+        (int)((period_seconds(period) + course->pass_step - 1) / course->pass_step);
     ARRAY_FOREACH (const struct scheduler_report, report, reports) {
         if (report->time < period.start || report->time >= period.end)
             continue;

@@ -64,7 +64,7 @@ void limit_uses_sample(const struct history *history, GArray *uses)
 {
     if (!uses->len)
         return;
-    int64_t length = history->window.end - history->window.start;
+    int64_t length = period_seconds(history->window);
     int64_t grain = length >= 4 * DAY ? HOUR : length >= 2 * HOUR ? MINUTE : 1;
     int64_t step = (length / MOST_SAMPLES / grain + 1) * grain;
     int count = (int)first_sample_from(history, step, history->window.end);

@@ -146,17 +146,12 @@ struct node_use {
     double absent, cpus, gpus;
 };
 
-static double seconds_within(const struct history *history, int64_t start, int64_t end)
-{
-    return (double)MAX(0, MIN(end, history->window.end) - MAX(start, history->window.start));
-}
-
 static struct node_use *measure_nodes(const struct history *history)
 {
     struct node_use *uses = g_new0(struct node_use, history_node_count(history));
     for (uint32_t i = 0; i < history_run_count(history); i++) {
         const struct run *run = history_run(history, i);
-        double seconds = seconds_within(history, run->start, run->end);
+        double seconds = (double)period_overlap(history->window, run->start, run->end);
         for (uint32_t p = run[0].first_piece; p < run[1].first_piece; p++) {
             const struct piece *piece = history_piece(history, p);
             for (int n = 0; n < piece->node_count; n++) {
@@ -168,7 +163,7 @@ static struct node_use *measure_nodes(const struct history *history)
     ARRAY_FOREACH (const struct outage, outage, history->outages)
         if (outage->status >= NODE_FUTURE)
             uses[outage->node].absent +=
-                seconds_within(history, outage->period.start, outage->period.end);
+                (double)period_overlap(history->window, outage->period.start, outage->period.end);
     return uses;
 }
 
@@ -180,7 +175,7 @@ static void set_use(struct standing *standing, const struct history *history,
     struct node_use had = {0};
     for (int node = 0; node < history_node_count(history); node++) {
         int kind = site->kind_of[node];
-        double present = seconds_within(history, 0, NEVER) - uses[node].absent;
+        double present = (double)period_overlap(history->window, 0, NEVER) - uses[node].absent;
         if (kind == NONE || present <= 0 || (kinds && !bitset_has(kinds, kind)))
             continue;
         used.cpus += uses[node].cpus;

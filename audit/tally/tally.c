@@ -106,7 +106,7 @@ static void run_slice(gpointer data, gpointer context)
     const struct tally *tally = context;
     slice_run(slice, tally);
     if (tally->options.advance)
-        tally->options.advance((uint64_t)(slice->period.end - slice->period.start));
+        tally->options.advance((uint64_t)period_seconds(slice->period));
 }
 
 /* The rows of every slice, whose first field is a number below `keys`, in order of that number

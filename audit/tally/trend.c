@@ -304,6 +304,5 @@ void trend_end_journal(struct trend_report *report)
 
 double trend_coverage(const struct trend_period *period)
 {
-    return fraction_of((double)period->covered,
-                       (double)(period->period.end - period->period.start));
+    return fraction_of((double)period->covered, (double)period_seconds(period->period));
 }

@@ -38,8 +38,7 @@ const struct job_record *run_shown(const struct tally *tally, const struct run *
 /* How much of the run lies within the window. */
 static inline uint64_t run_seconds(const struct history *history, const struct run *run)
 {
-    return (uint64_t)MAX(0, MIN(run->end, history->window.end) -
-                                MAX(run->start, history->window.start));
+    return (uint64_t)period_overlap(history->window, run->start, run->end);
 }
 
 /* The CPUs that it holds. */

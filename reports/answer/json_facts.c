@@ -74,7 +74,7 @@ json_t *json_with_period(const struct voice *voice, json_t *object, struct perio
 {
     json_object_set_new(object, "start", json_of_time(voice, period.start));
     json_object_set_new(object, "end", json_of_time(voice, period.end));
-    json_object_set_new(object, "seconds", json_integer(period.end - period.start));
+    json_object_set_new(object, "seconds", json_integer(period_seconds(period)));
     return object;
 }
 

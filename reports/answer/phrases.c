@@ -2,6 +2,7 @@
 
 #include "audit/causes/evidence.h"
 #include "audit/infer/tres.h"
+#include "audit/model/calendar.h"
 #include "audit/model/reasons.h"
 #include "audit/model/slurm_text.h"
 #include "reports/html/html.h"
@@ -59,10 +60,8 @@ const char *phrase_date(const struct voice *voice, const char *format, int64_t t
 
 bool same_local_day(int64_t a, int64_t b)
 {
-    struct tm x = {0};
-    struct tm y = {0};
-    localtime_r(&(time_t){a}, &x);
-    localtime_r(&(time_t){b}, &y);
+    struct tm x = calendar_fields(a);
+    struct tm y = calendar_fields(b);
     return x.tm_year == y.tm_year && x.tm_yday == y.tm_yday;
 }
 

@@ -142,8 +142,8 @@ static int64_t time_of(const struct chart *chart, int position)
 
 static double percent_at(const struct chart *chart, int64_t time)
 {
-    return 100 * fraction_of((double)(time - chart->period.start),
-                             (double)(chart->period.end - chart->period.start));
+    return 100 *
+           fraction_of((double)(time - chart->period.start), (double)period_seconds(chart->period));
 }
 
 static double x_of(const struct chart *chart, int position)
@@ -189,7 +189,7 @@ static int64_t zone_offset(int64_t time)
 static void add_time_axis(GString *page, const struct chart *chart, int height)
 {
     struct period period = chart->period;
-    int64_t tick = round_duration((double)(period.end - period.start) / MOST_TICKS);
+    int64_t tick = round_duration((double)period_seconds(period) / MOST_TICKS);
     int64_t grain = MIN(tick, DAY);
     int64_t local = (period.start + zone_offset(period.start) + grain - 1) / grain * grain;
     for (int n = 0;; n++, local += tick) {

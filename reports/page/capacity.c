@@ -73,11 +73,9 @@ static void add_queue_chart(GString *page, const struct review *review)
     struct series series[CAUSES];
     for (int cause = 0; cause < CAUSES; cause++)
         series[cause] = named_series(cause_name(cause), review->course->queue[cause]);
-    g_autofree char *title =
-        g_strdup_printf("On average %s eligible jobs were waiting",
-                        figure_rounded((double)recap->totals.all /
-                                       (double)(recap->window.end - recap->window.start))
-                            .text);
+    g_autofree char *title = g_strdup_printf(
+        "On average %s eligible jobs were waiting",
+        figure_rounded((double)recap->totals.all / (double)period_seconds(recap->window)).text);
     struct chart chart = over_time(review->course, series + 1, CAUSES - 1);
     chart.title = title;
     chart.unit = "jobs waiting";

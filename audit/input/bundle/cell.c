@@ -120,11 +120,6 @@ static char **read_list(struct cluster *cluster, const char *text, const char *s
     return items;
 }
 
-static int compare_ints(const void *a, const void *b)
-{
-    return COMPARE(*(const int *)a, *(const int *)b);
-}
-
 /* Node names or positive sizes, which the model holds in ascending order and once each. */
 static bool read_ints(struct cluster *cluster, const char *text, bool are_nodes, void *field)
 {

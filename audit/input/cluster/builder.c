@@ -202,14 +202,9 @@ void *builder_keep_array(struct builder *builder, GArray *array, int *count)
     return cluster_own(builder->cluster, g_array_free(array, FALSE));
 }
 
-static int compare_indexes(const void *a, const void *b)
-{
-    return COMPARE(*(const int *)a, *(const int *)b);
-}
-
 const int *builder_keep_indexes(struct builder *builder, GArray *indexes, int *count)
 {
-    g_array_sort(indexes, compare_indexes);
+    g_array_sort(indexes, compare_ints);
     int *data = ARRAY_DATA(indexes, int);
     guint kept = 0;
     for (guint i = 0; i < indexes->len; i++)

@@ -13,14 +13,6 @@ bool sacct_job_id_is_step(const struct listing_row *row)
     return *stop == '.' && !(g_str_equal(stop, ".0") && row->cells[SACCT_PARTITION].length);
 }
 
-static bool read_number(const char **cursor, uint32_t *number)
-{
-    uint64_t value = 0;
-    bool found = digits_read(cursor, &value);
-    *number = (uint32_t)value;
-    return found && value < UNSET;
-}
-
 /* "4-99:2%5", which ends in "..." if it was too long, or a hex mask. Returns where it ends. */
 static const char *read_tasks(const char *text, struct texts *texts, struct job_record *job,
                               bool *cut_off)
@@ -42,7 +34,7 @@ static const char *read_tasks(const char *text, struct texts *texts, struct job_
     }
     if (*text == '%') {
         text++;
-        read_number(&text, &job->array_throttle);
+        digits_read_id(&text, &job->array_throttle);
     }
     return text;
 }
@@ -52,7 +44,7 @@ static bool read_printed(const char *text, struct texts *texts, struct job_recor
 {
     uint32_t id = 0;
     uint32_t offset = 0;
-    if (!read_number(&text, &id) || !id)
+    if (!digits_read_id(&text, &id) || !id)
         return false;
     job->job_id = id;
     if (g_str_has_prefix(text, "_[")) {
@@ -63,12 +55,12 @@ static bool read_printed(const char *text, struct texts *texts, struct job_recor
         text++;
         job->array_job_id = id;
         job->job_id = 0;
-        return read_number(&text, &job->array_task_id) && !*text;
+        return digits_read_id(&text, &job->array_task_id) && !*text;
     }
     if (*text != '+')
         return !*text || g_str_equal(text, ".0");
     text++;
-    if (!read_number(&text, &offset) || offset > UINT16_MAX)
+    if (!digits_read_id(&text, &offset) || offset > UINT16_MAX)
         return false;
     job->het_job_id = id;
     job->het_offset = (uint16_t)offset;

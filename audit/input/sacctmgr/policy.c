@@ -8,11 +8,6 @@
 #include "audit/model/keyed.h"
 #include "audit/model/slurm_text.h"
 
-static bool holds_tres(enum policy_field field)
-{
-    return field >= POLICY_GRP_TRES_MINS && field <= POLICY_MAX_TRES_RUN_MINS_PER_USER;
-}
-
 static text_id number_text(struct records *records, uint64_t number)
 {
     char text[SHORT_TEXT];
@@ -25,7 +20,7 @@ static bool read_field(struct records *records, enum policy_field field, const c
 {
     uint32_t number = 0;
     char *end = NULL;
-    if (holds_tres(field))
+    if (policy_counts_tres(field))
         return tres_names_parse(records, text, TRES_AS_LIMITS, value);
     switch (field) {
     case POLICY_PREEMPT:
