@@ -133,6 +133,10 @@ GPtrArray *headline_warnings(const struct review *review)
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
     char *of_audit = audit_warning(review->history);
     char *of_partition = review->recap->knows_idle ? partition_warning(review->history) : NULL;
+    if (*review->recap->scope && !review->recap->jobs)
+        g_ptr_array_add(warnings,
+                        g_strdup("The filter matches no job that was eligible in the window. Check "
+                                 "its spelling; -A leaves out sub-accounts."));
     if (review->recap->stale)
         g_ptr_array_add(warnings, g_strdup("The records stop well before the end that was asked "
                                            "for: is this an old dump, or a stale replica?"));

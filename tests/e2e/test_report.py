@@ -382,3 +382,9 @@ def test_untyped_gpus_are_named_in_words(report, served, tmp_path):
     conf.write_text(f"GresTypes=gpu\nNodeName=DEFAULT CPUs=8 RealMemory=1024\n{nodes}\nPartitionName=p Nodes=ALL\n")
     groups = {group["name"] for group in report(*served("limits").options, "--slurm-conf", conf).json["groups"]}
     assert {"p 8c 1G 1 GPU", "p 8c 1G 4 GPUs", "p 8c 1G 2xa100"} <= groups
+
+
+@pytest.mark.parametrize("option", ["-u", "-A", "-r", "-q"])
+def test_a_filter_that_matches_nothing_is_not_taken_for_good_news(report, bundle, option):
+    made = report("--input", bundle("limits"), option, "mistyped")
+    assert "filter matches no job" in made.digest and "filter matches no job" in made.page
