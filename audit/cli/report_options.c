@@ -1,5 +1,6 @@
 #include "audit/cli/report_options.h"
 
+#include "audit/cli/aliases.h"
 #include "audit/cli/destination.h"
 #include "audit/cli/progress.h"
 #include "audit/cli/replaying.h"
@@ -85,8 +86,8 @@ static void use_aliases(GArray *intentions, const struct source *source)
         bool is_user = g_str_equal(intention->kind, "user");
         g_autofree char *real = intention->name;
         intention->name = is_user || g_str_equal(intention->kind, "account")
-                              ? g_strdup(source_alias(source, real, is_user))
-                              : source_label(source, real);
+                              ? g_strdup(aliases_of_owner(source, real, is_user))
+                              : aliases_of_label(source, real);
     }
 }
 

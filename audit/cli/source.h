@@ -59,10 +59,4 @@ struct records *source_find_jobs(struct source *source, const uint32_t *ids, siz
 /* The long read, once. Adds sdiag reports and snapshots, disconnects, and applies --anonymize. */
 bool source_load(struct source *source, GError **error);
 
-/* After source_load(): the name that --anonymize gave to a user or an account with an association;
- * without --anonymize, `name` itself. "" if there is no such association. */
-const char *source_alias(const struct source *source, const char *name, bool is_user);
-/* The same for a partition or QOS. The caller frees it. */
-char *source_label(const struct source *source, const char *name);
-
 #endif
