@@ -75,7 +75,8 @@ bool traces_may_apply(struct replay *replay, struct entry *entry)
     const struct period *silence = &replay->history->silence;
     struct trial trial = {.replay = replay, .entry = entry};
     return cohort->prelude != PRELUDE_NONE || traced_reason(&trial, cohort->reason) ||
-           (replay->now < silence->end + cycle_allowance(replay->site->cluster) + replay->history->longest_pass &&
+           (replay->now < silence->end + cycle_allowance(replay->site->cluster) +
+                              replay->history->longest_pass &&
             cohort_end(replay->history, cohort) > silence->start);
 }
 

@@ -95,7 +95,8 @@ def causes(lab: Lab, *source: str) -> list[list[str]]:
 
 
 def compare_sources(lab: Lab) -> None:
-    for seen in ([], ["--snapshots", "snapshots"]):
+    choices: list[list[str]] = [[], ["--snapshots", "snapshots"]]
+    for seen in choices:
         from_database, from_commands = causes(lab, *lab.database, *seen), causes(lab, "--from-commands", *seen)
         if not from_database or from_commands != from_database:
             raise RuntimeError(f"{seen}: the database gives {from_database}, but the commands give {from_commands}")
