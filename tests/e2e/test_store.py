@@ -153,6 +153,8 @@ def test_hours_are_those_of_the_local_zone(report, week, store, tmp_path):
     assert_same_trend(store, tmp_path / "reports", tmp_path, "--by", "day", **india)
     in_utc = week.report("03", "04", tmp_path / "utc")
     assert "part of a stored hour" in error_of(*in_utc, "--store", store.conninfo, status=4)
+    around = report("02", "05")
+    assert stored(store) == written(around)
 
 
 @pytest.mark.parametrize("new", [True, False], ids=["migrating", "replacing"])
