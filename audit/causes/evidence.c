@@ -357,10 +357,12 @@ void evidence_write(const struct history *history, const struct cohort *cohort,
         g_string_append(out, "for another component, ");
     if (verdict->facts.as_submitted)
         g_string_append(out, "as first submitted, ");
-    if (!verdict->ruling.traced || verdict->ruling.detail == DETAIL_CONTROLLER_DOWN) {
+    if (!verdict->ruling.traced) {
         say_cause(&wording);
-        return;
+    } else if (verdict->ruling.detail == DETAIL_CONTROLLER_DOWN) {
+        say_scheduler(&wording);
+    } else {
+        say_room(&wording);
+        SAY(&wording, ", but Slurm stored the reason %s for this job", reason_name(cohort->reason));
     }
-    say_room(&wording);
-    SAY(&wording, ", but Slurm stored the reason %s for this job", reason_name(cohort->reason));
 }
