@@ -2,6 +2,7 @@
 
 #include "audit/infer/cohorts.h"
 #include "audit/infer/runs.h"
+#include "audit/model/job_selection.h"
 #include "audit/model/slurm_text.h"
 
 /* A finished job can be requeued until the controller forgets it, by default after five minutes. */
@@ -116,7 +117,7 @@ GArray *job_id_rows(const struct job_id *id, const struct job_use *use,
     ARRAY_FOREACH (const struct timed, row, all) {
         const struct job_record *job = records_job(records, row->item);
         if (row->time < use->submitted.start || row->time >= use->submitted.end ||
-            !is_named(id, records, job))
+            !is_named(id, records, job) || job_selection_in_margin(records, job))
             continue;
         /* The row that follows a resize is the same run, not another attempt. */
         bool same_run = g_hash_table_remove(resized, GUINT_TO_POINTER(job->job_id));

@@ -3,20 +3,21 @@
 #include "audit/cli/moment.h"
 #include "audit/cli/progress.h"
 #include "audit/cli/source.h"
+#include "audit/model/job_selection.h"
 #include "reports/bundle_writer.h"
 #include "reports/terminal.h"
 
 static void print_summary(const struct source *source, const char *path)
 {
     const struct records *records = source->records;
+    uint32_t jobs = job_selection_count(records);
     char start[MOMENT_TEXT], end[MOMENT_TEXT];
     for (guint i = 0; i < records->notes->len; i++)
         progress_message("note: %s", (const char *)records->notes->pdata[i]);
     terminal_print_line(stdout, "%s, %s to %s: wrote %u job record%s to %s",
                         records_text(records, records->cluster_name),
                         moment_text(source->window.start, start),
-                        moment_text(source->window.end, end), records->jobs->len,
-                        records->jobs->len == 1 ? "" : "s", path);
+                        moment_text(source->window.end, end), jobs, jobs == 1 ? "" : "s", path);
 }
 
 static bool write_bundle(const struct source *source, struct output_folder *folder, GError **error)

@@ -7,7 +7,7 @@
 #include "audit/replay/replay.h"
 #include "reports/answer/phrases.h"
 
-/* Estimates draw on the jobs before and after, so this much is loaded on either side. */
+/* The window reaches this far on either side. The readers add their own margins to it. */
 enum { REPLAY_MARGIN = HOUR };
 
 #define PLAN_DEPTH_OPTION                                                                          \

@@ -2,6 +2,7 @@
 
 #include "audit/infer/check.h"
 #include "audit/infer/usage.h"
+#include "audit/model/job_selection.h"
 #include "audit/model/slurm_text.h"
 
 /* A partition is poorly replayed where more than one start in this many fails. */
@@ -207,7 +208,9 @@ void self_audit_finish(struct history *history)
         const struct run *run = history_run(history, number);
         audit->total.starts += is_tested(history, run);
         audit->of_partition[run->partition].starts += is_tested(history, run);
-        audit->runaways += (run->flags & RUN_RUNAWAY) != 0;
+        audit->runaways +=
+            run->flags & RUN_RUNAWAY &&
+            !job_selection_in_margin(history->records, records_job(history->records, run->job));
     }
     for (uint32_t p = 0; p <= keyed_count(&history->partitions); p++) {
         struct audit_score *score = p ? &audit->of_partition[p - 1] : &audit->total;

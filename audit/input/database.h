@@ -34,8 +34,8 @@ const char *const *database_clusters(const struct database *database);
 bool database_span(struct database *database, const char *cluster, struct period *span,
                    GError **error);
 
-/* Everything about the jobs that waited or ran in `window`, in the order in which their rows were
- * made. NULL on failure. */
+/* Everything about the jobs that waited or ran in `window` or its margins, in the order in which
+ * their rows were made. NULL on failure. */
 struct records *database_read(struct database *database, const char *cluster, struct period window,
                               GError **error);
 

@@ -63,7 +63,8 @@ static GArray *missing_ids(const struct live *live, const char *output)
             continue;
         line++;
         timed_add(ids, (int64_t)MIN(id, UINT32_MAX), true);
-        if (digits_read(&line, &submit) && submit >= (uint64_t)live->window.start)
+        if (digits_read(&line, &submit) &&
+            submit >= (uint64_t)job_selection_reach(live->window).start)
             first = MIN(first, id);
     }
     ARRAY_FOREACH (struct job_sighting, job, live->queue->sightings)
@@ -104,8 +105,9 @@ static bool run_sacct_by_id(struct live *live, const GArray *ids, const char *fo
 static bool run_sacct(struct live *live, GError **error)
 {
     g_autofree char *format = sacct_format(live->release);
-    g_autofree char *start = time_option("--starttime=", live->window.start);
-    g_autofree char *end = time_option("--endtime=", live->window.end);
+    struct period reach = job_selection_reach(live->window);
+    g_autofree char *start = time_option("--starttime=", reach.start);
+    g_autofree char *end = time_option("--endtime=", reach.end);
     GString *output =
         slurm_command_run(&live->commands, error, "sacct", SACCT_OPTIONS, start, end, format, NULL);
     if (!output)

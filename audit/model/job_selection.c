@@ -1,8 +1,27 @@
 #include "audit/model/job_selection.h"
 
-static bool touches(const struct job_record *job, struct period window)
+struct period job_selection_reach(struct period window)
 {
-    return job->submit < window.end && (!job->end || job->end >= window.start);
+    return (struct period){MAX(window.start - MARGIN_BEFORE, 0),
+                           MIN(window.end, NEVER - MARGIN_AFTER) + MARGIN_AFTER};
+}
+
+static bool touches(const struct job_record *job, struct period period)
+{
+    return job->submit < period.end && (!job->end || job->end >= period.start);
+}
+
+bool job_selection_in_margin(const struct records *records, const struct job_record *job)
+{
+    return !touches(job, records->window) && touches(job, job_selection_reach(records->window));
+}
+
+uint32_t job_selection_count(const struct records *records)
+{
+    uint32_t count = 0;
+    ARRAY_FOREACH (const struct job_record, job, records->jobs)
+        count += !job_selection_in_margin(records, job);
+    return count;
 }
 
 static bool dates_array_better(const struct job_record *job, const struct job_record *other,
@@ -38,12 +57,13 @@ void job_selection_narrow(struct records *records, struct period window)
 
     struct job_record *jobs = ARRAY_DATA(records->jobs, struct job_record);
     g_autofree uint32_t *new_index = g_new(uint32_t, records->jobs->len);
-    g_autoptr(GHashTable) first_tasks = find_first_tasks(records, window);
+    struct period reach = job_selection_reach(window);
+    g_autoptr(GHashTable) first_tasks = find_first_tasks(records, reach);
     uint32_t kept = 0;
     for (guint i = 0; i < records->jobs->len; i++) {
         bool dates_its_array =
             g_hash_table_lookup(first_tasks, GUINT_TO_POINTER(jobs[i].array_job_id)) == &jobs[i];
-        new_index[i] = touches(&jobs[i], window) || dates_its_array ? kept++ : UNSET;
+        new_index[i] = touches(&jobs[i], reach) || dates_its_array ? kept++ : UNSET;
         if (new_index[i] != UNSET)
             jobs[new_index[i]] = jobs[i];
     }

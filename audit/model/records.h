@@ -288,7 +288,7 @@ struct records {
     text_id source;     /* for people: "database slurm_acct_db" */
     text_id release;    /* "22.05", as far as the source shows */
     int64_t registered; /* when the controller last registered with slurmdbd */
-    /* The jobs are those that waited or ran at some time in this period. */
+    /* The jobs are those that waited or ran in this period, or near it: see job_selection.h. */
     struct period window;
     struct coverage coverage[TABLES];
     unsigned gaps; /* enum records_gap */

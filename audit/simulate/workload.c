@@ -169,7 +169,8 @@ static void add_row(GArray *jobs, GArray *errands, const struct job_record *job,
     g_array_append_vals(errands, errand, 1);
 }
 
-/* Gives each task of a row of unsplit ones its own row, and leaves out the joined attempts. */
+/* Gives each task of a row of unsplit ones its own row, and leaves out the joined attempts and
+ * the jobs that came after the window, whose real runs do not belong in a simulated history. */
 static void arrange_rows(struct workload *workload, const struct history *recorded,
                          const bool *joined)
 {
@@ -185,10 +186,12 @@ static void arrange_rows(struct workload *workload, const struct history *record
         uint32_t last = 0;
         uint32_t step = 0;
         moved_to[row] = jobs->len;
-        if (!tasks && !joined[row])
+        if (joined[row] || job.submit >= recorded->window.end)
+            continue;
+        if (!tasks)
             add_row(jobs, errands, &job, errand);
         job.array_tasks = 0;
-        while (tasks && !joined[row] && task_list_next(&tasks, &first, &last, &step))
+        while (tasks && task_list_next(&tasks, &first, &last, &step))
             for (job.array_task_id = first; job.array_task_id <= last; job.array_task_id += step)
                 add_row(jobs, errands, &job, errand);
     }

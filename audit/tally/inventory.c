@@ -2,6 +2,7 @@
 
 #include "audit/infer/history.h"
 #include "audit/model/hostlist.h"
+#include "audit/model/job_selection.h"
 
 /* Counts the distinct names in comma lists and hostlists, reading each list once. */
 struct name_count {
@@ -61,10 +62,12 @@ static void count_times(struct job_inventory *jobs, const struct job_record *job
 
 struct job_inventory inventory_of_jobs(const struct records *records)
 {
-    struct job_inventory jobs = {.rows = records->jobs->len};
+    struct job_inventory jobs = {.rows = job_selection_count(records)};
     struct name_count nodes = name_count_begin(records), users = name_count_begin(records);
     struct name_count partitions = name_count_begin(records);
     ARRAY_FOREACH (const struct job_record, job, records->jobs) {
+        if (job_selection_in_margin(records, job))
+            continue;
         jobs.with_nodes += job_ran(job);
         jobs.running += job_ran(job) && !job->end;
         jobs.pending += !job_ran(job) && !job->end;
@@ -110,7 +113,6 @@ struct policy_inventory inventory_of_policies(const struct records *records)
 int64_t inventory_of_table(const struct records *records, enum table table)
 {
     const GArray *const rows[TABLES] = {
-        [TABLE_JOBS] = records->jobs,
         [TABLE_ASSOCS] = records->assocs,
         [TABLE_QOS] = records->qos,
         [TABLE_TRES] = records->tres,
@@ -120,7 +122,9 @@ int64_t inventory_of_table(const struct records *records, enum table table)
         [TABLE_TRANSACTIONS] = records->changes,
         [TABLE_SNAPSHOTS] = records->sightings,
     };
-    return records->coverage[table].available ? rows[table]->len : 0;
+    if (!records->coverage[table].available)
+        return 0;
+    return table == TABLE_JOBS ? job_selection_count(records) : rows[table]->len;
 }
 
 static void count_node(struct node_inventory *total, const struct node *node)

@@ -39,13 +39,8 @@ def test_idle_cpus_fall_into_their_classes(swhy, served, tmp_path, name, moment,
     assert {name: classes[name] for name in expected} == expected
 
 
-BORROWED_LAYOUT = pytest.mark.xfail(
-    strict=True, reason="a job with no stored options borrows its layout only from jobs in the same window"
-)
-
-
 @pytest.mark.parametrize(
-    "name", ["odd-jobs", "limits", "maintenance", "preemptible", pytest.param("mixed-26.05", marks=BORROWED_LAYOUT)]
+    "name", ["odd-jobs", "limits", "maintenance", "preemptible", "mixed", "mixed-26.05", "mixed-wide"]
 )
 def test_adjacent_windows_add_up(served, name):
     source = served(name)

@@ -1,5 +1,7 @@
 #include "audit/input/database/job_window.h"
 
+#include "audit/model/job_selection.h"
+
 /* A job's row is made up to a sweep after its submission, and a busy controller sweeps late. */
 enum { INSERT_LAG = 10 * MINUTE };
 /* Passing over this many rows is cheaper than a second search through an index. */
@@ -131,7 +133,7 @@ static bool add_other_tasks(struct session *session, struct query query, struct 
 
 bool job_window_read(struct session *session, struct job_rows *rows, GError **error)
 {
-    struct query query = {.window = rows->records->window};
+    struct query query = {.window = job_selection_reach(rows->records->window)};
     if (!find_keys(session, &query, error) ||
         !add_jobs(session, query, "jobs_between_keys", rows, error))
         return false;

@@ -5,8 +5,8 @@
 #include "audit/input/database/job_rows.h"
 #include "audit/input/database/session.h"
 
-/* Adds and settles the jobs of records->window. For each array that began earlier it also adds the
- * task that was eligible first, even if that ended before the window. */
+/* Adds and settles the jobs of records->window and its margins. For each array that began earlier
+ * it also adds the task that was eligible first, even if that ended before them. */
 bool job_window_read(struct session *session, struct job_rows *rows, GError **error);
 
 #endif
