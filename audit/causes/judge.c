@@ -56,6 +56,17 @@ static void open_trial(struct replay *replay, struct entry *entry, struct trial 
     trial->verdict.facts.need = shape_quorum(entry->shape);
 }
 
+/* Whether the same CPUs, as tasks that go anywhere, might be judged otherwise. */
+static bool rests_on_layout(const struct ruling *ruling)
+{
+    if (ruling->cause == CAUSE_RESOURCES)
+        return ruling->detail == DETAIL_FRAGMENTATION ||
+               (ruling->detail == DETAIL_NODES_DOWN && ruling->finding);
+    if (ruling->fits == FITS_NO)
+        return ruling->finding && ruling->cause != CAUSE_IMPOSSIBLE_REQUEST;
+    return ruling->cause == CAUSE_RESERVATION || ruling->cause == CAUSE_TOPOLOGY;
+}
+
 static int try_entry(struct replay *replay, struct entry *entry, unsigned skipped,
                      struct trial *trial)
 {
@@ -74,6 +85,8 @@ static int try_entry(struct replay *replay, struct entry *entry, unsigned skippe
     ruling->finding = entry->waiter->eligible &&
                       (ruling->fits == FITS_YES || ruling->cause == CAUSE_IMPOSSIBLE_REQUEST ||
                        (ruling->fits == FITS_NO && trial_enough_idle(trial)));
+    trial_doubt(trial,
+                ruling->certain && entry->shape->request.may_be_tasks && rests_on_layout(ruling));
     return step;
 }
 

@@ -33,6 +33,9 @@ struct request {
     int32_t segment_size;
     text_id constraint, nodelist, exclude, licenses;
     text_id tres; /* tres_req, in records.texts */
+    /* Taken to lie evenly on the fewest nodes, though a script that is not on record may have asked
+     * for tasks that go anywhere. Not a bool, so that the struct has no padding. */
+    uint32_t may_be_tasks;
     uint8_t memory_form;
     uint8_t exclusive; /* enum exclusive */
     bool one_thread;   /* each CPU asked for takes a whole core */

@@ -290,6 +290,17 @@ static void read_time_limit(const struct reading *reading, struct request *reque
         request->time_limit = typed;
 }
 
+/* A script may hold -n. That changes nothing for one CPU a node, for -N1, or for full nodes whose
+ * number is given. */
+static bool may_be_tasks(const struct reading *reading, const struct request *request)
+{
+    if (reading->job->script_options || request_is_flexible(request) ||
+        request->cpus == request->min_nodes)
+        return false;
+    return request->min_nodes == 1 ? !reading->options->min_nodes
+                                   : request->min_cpus < reading->largest_cpus;
+}
+
 enum tasks_source request_read(struct history *history, const struct job_record *job,
                                bool whole_nodes, struct request *request)
 {
@@ -318,6 +329,7 @@ enum tasks_source request_read(struct history *history, const struct job_record 
     read_memory(&reading, request);
     raise_cpus(&reading, request);
     read_time_limit(&reading, request);
+    request->may_be_tasks = source == TASKS_ASSUMED && may_be_tasks(&reading, request);
     return source;
 }
 

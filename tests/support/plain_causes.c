@@ -233,6 +233,22 @@ static bool is_finding(const struct plain_trial *trial)
                                 : free_total(trial, 0, NONE, RESOURCE_CPU) >= shape->demand.cpus);
 }
 
+static bool tasks_might_differ(struct ruling ruling)
+{
+    switch (ruling.cause) {
+    case CAUSE_RESOURCES:
+        return ruling.detail == DETAIL_FRAGMENTATION ||
+               (ruling.detail == DETAIL_NODES_DOWN && ruling.finding);
+    case CAUSE_RESERVATION:
+    case CAUSE_TOPOLOGY:
+        return true;
+    case CAUSE_IMPOSSIBLE_REQUEST:
+        return false;
+    default:
+        return ruling.fits == FITS_NO && ruling.finding;
+    }
+}
+
 struct plain_trial plain_try(const struct plain_moment *moment, const struct plain_plan *plan,
                              const struct plain_entry *entry)
 {
@@ -257,5 +273,6 @@ struct plain_trial plain_try(const struct plain_moment *moment, const struct pla
             break;
     }
     trial.ruling.finding = entry->eligible && is_finding(&trial);
+    doubt(&trial, entry->shape.request.may_be_tasks && tasks_might_differ(trial.ruling));
     return trial;
 }

@@ -8,7 +8,7 @@ TEST(a_job_of_fixed_shape_is_split_evenly)
 {
     struct story *story = story_begin(NODES(3), NULL);
     JOB(story, .on = "n[1-3]", .nodes = 3, .cpus = 12, .options = "-N3 --ntasks-per-node=4");
-    JOB(story, .cpus = 5);
+    JOB(story, .cpus = 5, .options = "-c5");
     assert_string_equal(story_split(story, 1), "n1=4 n2=4 n3=4");
     assert_verdict(story, "2", 60, "resources/fragmentation no-fit certain");
 }
@@ -25,16 +25,30 @@ TEST(free_tasks_that_take_all_that_was_left_are_no_estimate)
     struct story *story = story_begin(NODES(3), NULL);
     JOB(story, .on = "n1", .cpus = 5, .end = 50);
     JOB(story, .on = "n[1-2]", .cpus = 11, .start = 5, .options = "-n11");
-    JOB(story, .nodes = 2, .cpus = 12);
+    JOB(story, .nodes = 2, .cpus = 12, .options = "-N2 -c6");
     assert_string_equal(story_split(story, 2), "n1=3 n2=8");
     assert_verdict(story, "3", 60, "resources/fragmentation no-fit certain");
+}
+
+TEST(a_verdict_that_tasks_in_an_unseen_script_would_change_is_inferred)
+{
+    struct story *story = story_begin(NODES(2), NULL);
+    JOB(story, .on = "n[1-2]", .nodes = 2, .cpus = 8, .options = "-N2 -c4");
+    JOB(story, .cpus = 6);
+    JOB(story, .cpus = 6, .options = "-N1");
+    JOB(story, .cpus = 6)->script_options = story_text(story, "--time=10");
+    JOB(story, .nodes = 2, .cpus = 10);
+    assert_verdict(story, "2", 60, "resources/fragmentation no-fit inferred");
+    assert_verdict(story, "3", 60, "resources/fragmentation no-fit certain");
+    assert_verdict(story, "4", 60, "resources/fragmentation no-fit certain");
+    assert_verdict(story, "5", 60, "resources/cpu no-fit certain");
 }
 
 TEST(a_verdict_that_another_split_would_change_is_inferred)
 {
     struct story *story = story_begin(NODES(2), NULL);
     JOB(story, .on = "n[1-2]", .cpus = 10, .options = "-n10");
-    JOB(story, .nodes = 2, .cpus = 4);
+    JOB(story, .nodes = 2, .cpus = 4, .options = "-N2 -c2");
     assert_string_equal(story_split(story, 1), "n1=8 n2=2");
     assert_verdict(story, "2", 60, "resources/fragmentation no-fit inferred");
 }
@@ -327,6 +341,7 @@ int main(void)
         cmocka_unit_test(a_job_of_fixed_shape_is_split_evenly),
         cmocka_unit_test(whole_nodes_of_different_sizes_are_each_taken_whole),
         cmocka_unit_test(free_tasks_that_take_all_that_was_left_are_no_estimate),
+        cmocka_unit_test(a_verdict_that_tasks_in_an_unseen_script_would_change_is_inferred),
         cmocka_unit_test(a_verdict_that_another_split_would_change_is_inferred),
         cmocka_unit_test(enough_free_in_total_is_certain_only_without_the_nodes_of_an_estimate),
         cmocka_unit_test(a_later_start_corrects_the_split_from_its_beginning),

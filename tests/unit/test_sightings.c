@@ -119,7 +119,7 @@ TEST(tasks_that_were_seen_do_not_free_a_job_from_its_one_node)
     JOB(story, .on = "n[1-2]", .nodes = 2, .cpus = 8, .options = "-N2 --ntasks-per-node=4");
     JOB(story, .cpus = 6);
     sight_options(story, 2, 0, 600, "--ntasks=6");
-    assert_verdict(story, "2", 100, "resources/fragmentation no-fit certain");
+    assert_verdict(story, "2", 100, "resources/fragmentation no-fit inferred");
 }
 
 TEST(an_edit_is_dated_to_between_two_snapshots)
