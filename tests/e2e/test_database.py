@@ -63,7 +63,7 @@ def test_the_transaction_log_leads_to_todays_limits(name, bundle):
                 assert logged.get((owner, row["id"]), {}).get(field, "") == row[column]
 
 
-def test_windows_of_a_long_history_hold_exactly_their_jobs(served_copy, tmp_path):
+def test_windows_of_a_long_history_hold_exactly_their_jobs_and_margins(served_copy, tmp_path):
     """Enough rows that the search goes through indexes: dependent jobs, throttled arrays and open jobs."""
     db, zero = served_copy("limits"), 1_700_000_000
     db.sql(
@@ -77,7 +77,7 @@ def test_windows_of_a_long_history_hold_exactly_their_jobs(served_copy, tmp_path
     )
     for start, end in (-500, 3000), (220_000, 223_600), (100_000, 400_000), (449_000, 460_000), (600_000, 600_100):
         start, end = zero + start, zero + end
-        inside = f"time_submit < {end} AND (time_end = 0 OR time_end >= {start})"
+        inside = f"time_submit < {end + 6 * 3600} AND (time_end = 0 OR time_end >= {start - 2 * 3600})"
         expected = db.sql(
             f"SELECT id_job FROM fir_job_table WHERE {inside} UNION SELECT id_array_job + 50 FROM fir_job_table"
             f" WHERE {inside} AND id_array_job BETWEEN 1 AND 44999 ORDER BY 1"

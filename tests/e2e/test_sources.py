@@ -1,5 +1,6 @@
 """Which cluster, window and description a run gets, seen through swhy export."""
 
+import json
 import os
 import pty
 import re
@@ -119,10 +120,14 @@ def test_part_of_a_bundle_has_the_jobs_that_the_database_gives(swhy, served, bun
     third = (mixed.recording.end - mixed.recording.start) // 3
     window = ["-S", mixed.recording.start + third, "-E", mixed.recording.end - third]
     swhy("export", *mixed.options, *window, "--out", tmp_path / "database")
-    swhy("export", "--input", bundle("mixed"), *window, "--out", tmp_path / "bundle")
+    done = swhy("export", "--input", bundle("mixed"), *window, "--out", tmp_path / "bundle")
     jobs = rows(tmp_path / "bundle/jobs.csv")
     assert sorted(map(str, jobs)) == sorted(map(str, rows(tmp_path / "database/jobs.csv")))
-    assert 0 < len(jobs) < len(rows(bundle("mixed") / "jobs.csv"))
+    within = [job for job in jobs if int(job["submit"]) < window[3] and not 0 < int(job["end"]) < window[1]]
+    assert 0 < len(within) < len(jobs)
+    assert f"wrote {len(within)} job records" in done.stdout
+    checked = swhy("check", "--input", tmp_path / "bundle", "--json")
+    assert json.loads(checked.stdout)["jobs"]["rows"] == len(within)
 
 
 def test_anonymize_leaves_no_user_name(swhy, bundle, tmp_path):
