@@ -70,7 +70,7 @@ static int32_t read_cpus_per_task(const struct job_options *options, int32_t cpu
 static enum tasks_source read_layout(const struct reading *reading, struct request *request)
 {
     const struct job_options *options = reading->options;
-    int32_t nodes = MAX(1, bounded(tres_count(reading->asked, TRES_NODE)));
+    int32_t nodes = bounded_positive(tres_count(reading->asked, TRES_NODE));
     int32_t received = bounded(tres_count(reading->received, TRES_NODE));
     int32_t most = options->min_nodes == nodes ? MAX(nodes, options->max_nodes) : nodes;
     bool nodes_given = options->min_nodes || nodes > 1;
@@ -158,7 +158,7 @@ static void read_memory_total(const struct reading *reading, struct request *req
 {
     const struct partition *partition = reading->partition;
     int64_t cpus = bounded(tres_count(reading->received, TRES_CPU));
-    int64_t nodes = MAX(1, bounded(tres_count(reading->asked, TRES_NODE)));
+    int64_t nodes = bounded_positive(tres_count(reading->asked, TRES_NODE));
     bool has_default = partition && (partition->def_mem_per_cpu || partition->def_mem_per_node);
     if (read_memory_options(reading->options, request) &&
         (request->memory_form == MEMORY_WHOLE_NODE || request_memory(request, 0) == total))
@@ -308,7 +308,7 @@ enum tasks_source request_read(struct history *history, const struct job_record 
     const struct job_options *options = reading.options;
     int64_t cpus = tres_count(reading.asked, TRES_CPU);
     *request = (struct request){
-        .cpus = cpus_after_trade(&reading, MAX(1, bounded(cpus ? cpus : job->cpus_req))),
+        .cpus = cpus_after_trade(&reading, bounded_positive(cpus ? cpus : job->cpus_req)),
         .switches = options->switches,
         .switch_wait = options->switch_wait,
         .segment_size = job->segment_size ? job->segment_size : options->segment_size,

@@ -56,7 +56,7 @@ static void drop_gres(const struct reading *reading, struct request *request, co
 static void add_gres_from_row(const struct reading *reading, struct request *request,
                               const char *name, const char *type, uint32_t id, int64_t total)
 {
-    int64_t nodes = MAX(1, bounded(tres_count(reading->asked, TRES_NODE)));
+    int64_t nodes = bounded_positive(tres_count(reading->asked, TRES_NODE));
     bool same_on_more_nodes = bounded(tres_count(reading->received, TRES_NODE)) > nodes &&
                               tres_count(reading->received, id) == tres_count(reading->asked, id);
     if (total % nodes || same_on_more_nodes)

@@ -23,6 +23,12 @@ static inline int32_t bounded(int64_t count)
     return (int32_t)CLAMP(count, 0, LARGEST_COUNT);
 }
 
+/* The same for a count of which every job has at least one. */
+static inline int32_t bounded_positive(int64_t count)
+{
+    return (int32_t)CLAMP(count, 1, LARGEST_COUNT);
+}
+
 /* Sets the request's GRES from the options and the row. Its layout must be known. */
 void reading_take_gres(const struct reading *reading, struct request *request);
 
