@@ -244,7 +244,7 @@ int history_find_partition(const struct history *history, const char *name);
 uint32_t history_cohort_of_member(const struct history *history, uint32_t member);
 
 /* Appends the job's name as squeue gives it: 12, 12_3, 12+1 or 12_[3-5,9]. */
-void history_job_name(const struct history *history, uint32_t job, GString *out);
+void history_job_name(const struct history *history, uint32_t number, GString *out);
 /* The same, but of a row of unsplit tasks only the first. */
 void history_first_task_name(const struct history *history, uint32_t job, GString *out);
 
