@@ -118,6 +118,7 @@ static void resize(struct stakes *stakes, struct stake *stake, int64_t cpus)
     if (cpus < 0) {
         stake->least_cpus -= cpus;
         stake->least_memory -= memory;
+        stake->run->is_tight = false;
     }
 }
 
@@ -150,6 +151,7 @@ static int64_t room_for(struct move move, struct stake *to, int64_t wanted)
                to->run);
         to->least_cpus += stakes_free(move.stakes, move.site, node, RESOURCE_CPU) - cpus;
         to->least_memory += stakes_free(move.stakes, move.site, node, RESOURCE_MEM) - memory;
+        to->run->is_tight &= stakes_free(move.stakes, move.site, node, RESOURCE_CPU) == cpus;
     }
     if (move.effort != EFFORT_PRESENT) {
         cpus = to->least_cpus;
@@ -173,7 +175,8 @@ static void move_away(struct move move, struct stake *from, int64_t wanted)
         resize(move.stakes, to, cpus);
         wanted -= cpus;
     }
-    run->is_tight |= wanted > 0;
+    if (move.effort == EFFORT_DIRECT && wanted >= run->grain)
+        run->is_tight = room_for(move, from, run->grain) < run->grain;
 }
 
 static void vacate(struct move move, int node, int64_t cpus, int64_t memory,
