@@ -19,14 +19,14 @@ void stakes_clear(struct stakes *stakes);
 int64_t stakes_free(const struct stakes *stakes, const struct site *site, int node,
                     enum resource resource);
 
-/* Adds (`sign` 1) or takes away the run's pieces; with `cpus_only`, for a suspension. */
-void stakes_count(struct stakes *stakes, uint32_t run, int sign, bool cpus_only);
+/* Adds (`sign` 1) or takes away the pieces of run `number`; with `cpus_only`, for a suspension. */
+void stakes_count(struct stakes *stakes, uint32_t number, int sign, bool cpus_only);
 
 /* Lets the CPUs of a counted run move, in steps of `grain` and down to `least` on each node.
  * Each of its pieces must be one node. */
-void stakes_open(struct stakes *stakes, const struct site *site, uint32_t run, int grain,
+void stakes_open(struct stakes *stakes, const struct site *site, uint32_t number, int grain,
                  int least);
-void stakes_close(struct stakes *stakes, uint32_t run);
+void stakes_close(struct stakes *stakes, uint32_t number);
 
 /* Notes that the node has become fuller. */
 void stakes_note(struct stakes *stakes, const struct site *site, int node);

@@ -4,8 +4,9 @@
 
 #include "audit/replay/replay.h"
 
-/* `bids` are the cohort's own, or for a probe any others. Members that have left are skipped. */
-struct waiter *waiter_arrive(struct replay *replay, uint32_t cohort, const struct bid *bids,
+/* `bids` are those of cohort `number`, or for a probe any others. Members that have left are
+ * skipped. */
+struct waiter *waiter_arrive(struct replay *replay, uint32_t number, const struct bid *bids,
                              int bid_count, bool is_probe);
 
 /* Works out again all that holds only until waiter.rebind_at. */
