@@ -6,18 +6,17 @@
 
 static const struct {
     bool (*applies)(struct trial *trial);
-    enum cause cause;
     bool needs_nodes;
 } steps[] = {
-    {cause_not_eligible, CAUSE_NOT_ELIGIBLE, false},
-    {cause_impossible_request, CAUSE_IMPOSSIBLE_REQUEST, false},
-    {cause_limit, CAUSE_LIMIT, false},
-    {cause_license, CAUSE_LICENSE, false},
-    {cause_scheduler_down, CAUSE_SCHEDULER, false},
-    {cause_resources, CAUSE_RESOURCES, true},
-    {cause_reservation, CAUSE_RESERVATION, true},
-    {cause_topology, CAUSE_TOPOLOGY, true},
-    {cause_priority_reservation, CAUSE_PRIORITY_RESERVATION, true},
+    {cause_not_eligible, false},
+    {cause_impossible_request, false},
+    {cause_limit, false},
+    {cause_license, false},
+    {cause_scheduler_down, false},
+    {cause_resources, true},
+    {cause_reservation, true},
+    {cause_topology, true},
+    {cause_priority_reservation, true},
 };
 
 /* How far an entry gets: the step that stops it, or one of these. */
@@ -67,8 +66,7 @@ static bool rests_on_layout(const struct ruling *ruling)
     return ruling->cause == CAUSE_RESERVATION || ruling->cause == CAUSE_TOPOLOGY;
 }
 
-static int try_entry(struct replay *replay, struct entry *entry, unsigned skipped,
-                     struct trial *trial)
+static int try_entry(struct replay *replay, struct entry *entry, struct trial *trial)
 {
     struct ruling *ruling = &trial->verdict.ruling;
     int step = 0;
@@ -79,7 +77,7 @@ static int try_entry(struct replay *replay, struct entry *entry, unsigned skippe
             ruling->certain = false;
             return FIT_UNKNOWN;
         }
-        if (!(skipped >> steps[step].cause & 1) && steps[step].applies(trial))
+        if (steps[step].applies(trial))
             break;
     }
     ruling->finding = entry->waiter->eligible &&
@@ -88,11 +86,6 @@ static int try_entry(struct replay *replay, struct entry *entry, unsigned skippe
     trial_doubt(trial,
                 ruling->certain && entry->shape->request.may_be_tasks && rests_on_layout(ruling));
     return step;
-}
-
-bool judge_entry(struct replay *replay, struct entry *entry, unsigned skipped, struct trial *trial)
-{
-    return try_entry(replay, entry, skipped, trial) != COULD_START;
 }
 
 /* Of the entries as the row has them, or as submitted, the one that gets furthest. */
@@ -108,7 +101,7 @@ static int try_partitions(struct replay *replay, struct waiter *waiter, bool as_
         struct trial *trial = furthest == NONE ? best : &other;
         if (entry->bid.as_submitted != as_submitted)
             continue;
-        int step = try_entry(replay, entry, 0, trial);
+        int step = try_entry(replay, entry, trial);
         until = MIN(until, trial->until);
         certain &= trial->verdict.ruling.certain;
         if (trial != best &&

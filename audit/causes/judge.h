@@ -10,8 +10,4 @@
  * for how long it holds unless the replay marks the waiter. */
 struct trial judge_waiter(struct replay *replay, struct waiter *waiter, int64_t *could_start_since);
 
-/* The verdict on one entry alone, skipping the causes in `skipped` (1 << enum cause), which shows
- * what else would have stopped it. False if nothing would: it could have started. */
-bool judge_entry(struct replay *replay, struct entry *entry, unsigned skipped, struct trial *trial);
-
 #endif

@@ -16,7 +16,7 @@ void trial_blame_check(struct trial *trial, const struct check *check, int64_t i
 bool cause_limit(struct trial *trial)
 {
     const struct gate *gate = gate_of(trial->replay, trial->entry);
-    trial_doubt(trial, gate->estimated || trial->entry->waiter->cohort->throttle_unknown);
+    trial_doubt(trial, gate->estimated);
     if (gate->until > trial->replay->now)
         trial->until = MIN(trial->until, gate->until);
     if (!gate->limit)

@@ -6,7 +6,7 @@
 static struct squad *squad_for(struct sweep *sweep, const struct waiter *waiter, uint32_t *number)
 {
     const struct entry *entry = waiter->entries;
-    bool doubted = entry->estimated || waiter->phase.estimated || waiter->cohort->throttle_unknown;
+    bool doubted = entry->estimated || waiter->phase.estimated;
     uintptr_t key[] = {(uintptr_t)entry->shape, (uintptr_t)entry->unreserved.pool,
                        doubted | entry->unreached << 1 |
                            (entry->unreserved.pool && cohort_saw_reservation(waiter->cohort)) << 2};

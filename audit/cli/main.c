@@ -7,11 +7,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { LARGE_BLOCK = 256 * 1024 };
 
 enum { MOST_THREADS = 1024 };
 
@@ -166,6 +169,9 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     occupy_standard_streams();
+    /* Left to adapt, the threshold rises, and the large arrays of one phase are never given back.
+     */
+    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
     g_auto(GStrv) words = g_strdupv(argv + (argc > 0));
     secret_wipe_arguments(argv);
     enum exit_status status = run(words);

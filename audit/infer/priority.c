@@ -87,15 +87,33 @@ double priority_of_age(const struct site *site, const struct cohort *cohort, int
                                     : settings->weight_age * (double)age / settings->max_age;
 }
 
-/* The association's weighted fair share, from the sample nearest in time. */
+/* The weighted fair share of an association is that of the sample nearest in time. */
+static struct share_memo nearest_sample(const struct history *history, int assoc, int64_t time)
+{
+    const GArray *samples = history->fair_share->samples[assoc];
+    if (!samples)
+        return (struct share_memo){{0, NEVER}, 0};
+    uint32_t after = timed_after(samples, time);
+    int64_t next = timed_at(samples, after);
+    int64_t halfway = after ? next - (next - timed_at(samples, after - 1) + 1) / 2 : NONE;
+    return time <= halfway
+               ? (struct share_memo){{time, halfway + 1}, timed_item(samples, after - 1)}
+               : (struct share_memo){{time, next}, timed_item(samples, after)};
+}
+
 static double priority_of_fair_share(const struct history *history, int assoc, int64_t time)
 {
-    const GArray *samples = assoc == NONE ? NULL : history->fair_share->samples[assoc];
-    if (!samples)
-        return 0;
-    uint32_t after = timed_after(samples, time);
-    bool earlier = after && time - timed_at(samples, after - 1) <= timed_at(samples, after) - time;
-    return timed_item(samples, after - earlier);
+    return assoc == NONE ? 0 : nearest_sample(history, assoc, time).share;
+}
+
+static double recall_fair_share(const struct history *history, struct share_memo *memos, int assoc,
+                                int64_t time)
+{
+    if (!memos || assoc == NONE)
+        return priority_of_fair_share(history, assoc, time);
+    if (time < memos[assoc].valid.start || time >= memos[assoc].valid.end)
+        memos[assoc] = nearest_sample(history, assoc, time);
+    return memos[assoc].share;
 }
 
 /* squeue shows the highest of a job's priorities in its partitions. */
@@ -120,7 +138,8 @@ int64_t priority_moment(const struct history *history, const struct site *site, 
 }
 
 uint32_t priority_at(const struct history *history, const struct site *site,
-                     const struct cohort *cohort, const struct bid *bid, int64_t time)
+                     const struct cohort *cohort, const struct bid *bid, int64_t time,
+                     struct share_memo *memos)
 {
     int64_t middle = time + site->cluster->priority.calc_period / 2;
     const struct job_sighting *sighting =
@@ -131,7 +150,7 @@ uint32_t priority_at(const struct history *history, const struct site *site,
     else
         priority =
             cohort->base_priority + priority + priority_of_age(site, cohort, time) +
-            priority_of_fair_share(history, history_payer(history, bid->payer)->assoc, middle);
+            recall_fair_share(history, memos, history_payer(history, bid->payer)->assoc, middle);
     return (uint32_t)CLAMP(priority + 1e-6, 1, UNSET);
 }
 

@@ -20,8 +20,16 @@ double priority_of_age(const struct site *site, const struct cohort *cohort, int
  * PriorityCalcPeriod, and a snapshot may have shown them since. */
 int64_t priority_moment(const struct history *history, const struct site *site, int64_t pass);
 
-/* All of it, as of that moment. One that a snapshot showed takes the place of the estimate. */
+/* An association's fair share, and for how long the same sample stays the nearest. */
+struct share_memo {
+    struct period valid;
+    uint32_t share;
+};
+
+/* All of it, as of that moment. One that a snapshot showed takes the place of the estimate.
+ * `memos` is NULL, or has one for each owner, zeroed at first. */
 uint32_t priority_at(const struct history *history, const struct site *site,
-                     const struct cohort *cohort, const struct bid *bid, int64_t time);
+                     const struct cohort *cohort, const struct bid *bid, int64_t time,
+                     struct share_memo *memos);
 
 #endif

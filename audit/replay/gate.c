@@ -157,7 +157,7 @@ static struct check_result test(struct replay *replay, struct entry *entry,
 
 void gate_work_out(struct replay *replay, struct entry *entry)
 {
-    struct gate gate = {.until = NEVER};
+    struct gate gate = {.estimated = entry->waiter->cohort->throttle_unknown, .until = NEVER};
     for (int i = 0; i < entry->check_count && !gate.limit; i++) {
         const struct check *check = &entry->checks[i];
         struct check_result result = test(replay, entry, check, &gate);

@@ -66,7 +66,7 @@ static bool has_room(struct replay *replay, struct entry *entry)
                     entry_layout(entry, replay->now));
 }
 
-bool entry_could_start(struct replay *replay, struct entry *entry)
+static bool entry_could_start(struct replay *replay, struct entry *entry)
 {
     if (!entry_is_considered(entry) ||
         fit_weight(entry_open_lane(entry), BASIS_UNHELD) < shape_quorum(entry->shape))

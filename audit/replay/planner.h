@@ -21,7 +21,4 @@ void planner_pass(struct planner *planner);
  * runs on each submission, and keeps a partition's nodes for the first job that finds them busy. */
 void planner_add_newcomers(struct planner *planner);
 
-/* Whether nothing that the replay knows stops the entry from starting now. */
-bool entry_could_start(struct replay *replay, struct entry *entry);
-
 #endif

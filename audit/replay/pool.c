@@ -8,6 +8,9 @@ enum { VECTOR = 16 };
 /* In a larger pool, counting afresh is quicker than looking for a twin. */
 enum { MOST_TO_SEARCH = 8192 };
 
+/* Among the signs in find_news(). */
+enum { SIGNS_OF_SHORTAGE = 077770, SIGNS_OF_DOUBT = 066660 };
+
 enum { FIRST_UNKNOWN = -2, NOT_SEEN = -3 };
 
 /* With copies of what most changes need, so that those touch neither the lane nor its shape. */
@@ -383,6 +386,10 @@ VECTORISED static int32_t find_news(int32_t *const columns[COLUMNS], int lanes,
                       (columns[COLUMN_TOTAL + r][i] > totals[1][r]) << 7 |
                       (columns[COLUMN_TOTAL + r][i] > totals[2][r]) << 8)
                      << 3 * r;
+        /* What only casts doubt on a shortage is no news while there is none, or it is in doubt. */
+        int32_t plain = columns[COLUMN_LEAST + RESOURCE_CPU][i] != INT32_MAX;
+        signs &= ~(-(plain & (fit >= quorum)) & SIGNS_OF_SHORTAGE) &
+                 ~(-(plain & (hoped >= quorum)) & SIGNS_OF_DOUBT);
         int32_t blocked = -((fit >= quorum) & (fit - columns[COLUMN_HELD][i] < quorum));
         int32_t known = -(columns[COLUMN_FIRST_WEIGHT][i] != 0);
         int32_t first =

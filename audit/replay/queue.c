@@ -32,7 +32,7 @@ static int by_order(const void *a, const void *b)
 static void set_priority(const struct replay *replay, struct entry *entry)
 {
     entry->priority = priority_at(replay->history, replay->site, entry->waiter->cohort, &entry->bid,
-                                  replay->priorities_at);
+                                  replay->priorities_at, replay->share_memos);
 }
 
 static void renumber(struct replay *replay)

@@ -181,6 +181,7 @@ struct replay *replay_create(const struct history *history, int64_t time,
         .queue = g_ptr_array_new(),
         .queued_in = g_new0(int, keyed_count(&history->partitions)),
         .newcomers = g_ptr_array_new(),
+        .share_memos = g_new0(struct share_memo, history->policies->owners->len),
         .alarms = g_array_new(FALSE, FALSE, sizeof(struct timed)),
         .marked = g_ptr_array_new(),
         .departures = g_array_new(FALSE, FALSE, sizeof(struct departure)),
@@ -223,6 +224,7 @@ void replay_destroy(struct replay *replay)
     g_ptr_array_unref(replay->newcomers);
     g_ptr_array_unref(replay->marked);
     g_array_unref(replay->alarms);
+    g_free(replay->share_memos);
     g_array_unref(replay->departures);
     g_free(replay);
 }

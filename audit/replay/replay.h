@@ -98,7 +98,8 @@ struct replay {
     int *queued_in;   /* for each partition, its entries in the queue */
     int64_t queued_tasks;
     int64_t priorities_at; /* when they were last worked out */
-    GPtrArray *newcomers;  /* struct entry *: joined the queue in this step */
+    struct share_memo *share_memos;
+    GPtrArray *newcomers; /* struct entry *: joined the queue in this step */
     struct planner *planner;
     GArray *alarms; /* a heap of struct timed: the cohorts with one before the next pass */
 

@@ -5,7 +5,7 @@
 #include "audit/tally/recap.h"
 
 /* One hour of the cohorts that have one partition and ruling, and that call for the same kind of
- * action or, where they lack resources, have the same request. */
+ * action or, where one resource is short, have the same request. */
 struct topic_hour {
     uint32_t hour;
     uint32_t cohort;      /* any one of them */
