@@ -24,7 +24,7 @@ static bool claim_lot(struct claims *claims, struct claimant *claimant, int32_t 
         room.free[r] = lots->free[r][lot];
     struct offer offer = shape_offer(shape, &room);
     int64_t wanted = claimant->wanted - claimant->got;
-    if (!offer.cpus)
+    if (offer.cpus <= 0)
         return false;
     if (shape->is_flexible)
         offer.cpus = (int32_t)MIN(offer.cpus, wanted);
