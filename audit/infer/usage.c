@@ -68,7 +68,7 @@ static void add_rollup(struct usage *usage, const struct history *history,
     for (; owner != NONE; owner = history_owner(history, owner)->parent) {
         struct gauge key = {MEASURE_USAGE, owner, 0, row->tres_id};
         int gauge = keyed_find(&history->policies->gauges, &key, sizeof key);
-        if (gauge == NONE)
+        if (gauge == NONE || !usage->of_gauge[gauge].points)
             continue;
         struct series *series = &usage->of_gauge[gauge];
         struct point used = {row->period.start / 2 + row->period.end / 2, (double)row->tres_seconds,
