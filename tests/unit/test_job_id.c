@@ -12,6 +12,7 @@ static struct job_id parsed(const char *text)
 static struct records *records_of(const struct job_record *jobs, guint count)
 {
     struct records *records = records_create();
+    records->window = (struct period){0, 100000};
     g_array_append_vals(records->jobs, jobs, count);
     return records;
 }
