@@ -6,11 +6,11 @@
 
 enum { ROOM_TIMES_KEPT = 256, CHUNK = 32 };
 
-/* Simple shapes that need the same of a node share their times. */
+/* Plain shapes that need the same of a node share their times. */
 struct times_key {
-    const void *subject; /* the domain of a simple shape; else the shape */
+    const void *subject; /* the domain of a plain shape; else the shape */
     int32_t least[RESOURCES];
-    int32_t whole;
+    int16_t whole, view;
 };
 
 struct kept_times {
@@ -120,9 +120,10 @@ const uint32_t *room_times_of(struct room_times *times, const struct shape *shap
     const struct occupancy *occupancy = times->occupancy;
     const struct domain *domain = shape->domain;
     struct node_range span = domain_span(domain);
+    bool shared = shape->is_plain && !occupancy->tracks_users;
     struct times_key key = {
-        is_simple(occupancy, shape) ? (const void *)domain : shape, {0}, shape->whole};
-    uint64_t hash = (uint64_t)domain->number;
+        shared ? (const void *)domain : shape, {0}, (int16_t)shape->whole, (int16_t)shape->view};
+    uint64_t hash = (uintptr_t)key.subject + (uint64_t)shape->view;
     for (int r = 0; r < RESOURCES; r++) {
         key.least[r] = shape->least[r];
         hash = (hash + (uint32_t)key.least[r]) * UINT64_C(0x9e3779b97f4a7c15);
