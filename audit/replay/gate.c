@@ -45,7 +45,8 @@ static void add_licenses(struct replay *replay, struct entry *entry,
                 asks->gauges[i], total - reserved_licenses(replay, entry, asks->gauges[i]),
                 asks->amounts[i], REASON_LICENSES);
     }
-    entry->estimated |= asks && (entry->license_unknown || asks->any_one);
+    entry->estimated |=
+        asks && (entry->license_unknown || asks->any_one || asks->count == MAX_LICENSES);
 }
 
 static void subscribe(struct replay *replay, struct entry *entry, const struct check *check)

@@ -156,6 +156,24 @@ static void bind_gres(struct shape *shape)
     }
 }
 
+/* Whether some node may have a resource that the job asks for, but no slot left to count it in. */
+static bool may_be_uncounted(const struct shape *shape)
+{
+    bool uncounted = false;
+    BITSET_FOREACH (k, shape->domain->kinds, shape->uses_counters ? shape->site->kind_count : 0) {
+        const struct kind *kind = &shape->site->kinds[k];
+        if (kind_slot(kind, NONE) != NONE)
+            continue;
+        uncounted |=
+            kind_slot(kind, shape->partition_counter) == NONE && shape->partition_counter != NONE;
+        for (const struct shape_gres *ask = shape->gres; ask < shape->gres + shape->gres_count;
+             ask++)
+            uncounted |= (ask->of_type != NONE && kind_slot(kind, ask->of_type) == NONE) ||
+                         (!ask->is_gpu && kind_slot(kind, ask->of_name) == NONE);
+    }
+    return uncounted;
+}
+
 static int64_t nodes_needed_on(const struct shape *shape, struct offer offer)
 {
     int64_t nodes = shape->request.min_nodes;
@@ -303,6 +321,7 @@ void shape_init(struct shape *shape, const struct occupancy *occupancy,
     shape->estimated |= views_get(&occupancy->views, view)->jobs_per_core > 1 ||
                         request->exclusive == EXCLUSIVE_MCS ||
                         request->exclusive == EXCLUSIVE_TOPO || shape->partition->exclusive_topo;
+    shape->estimated |= may_be_uncounted(shape);
     shape->has_layout =
         request->max_nodes != 1 &&
         (request->contiguous || (domain->topology && (request->switches || domain->several_trees ||

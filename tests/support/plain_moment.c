@@ -244,7 +244,7 @@ static void test_licenses(const struct plain_moment *moment, struct plain_entry 
         else if (entry->short_license == NONE)
             entry->short_license = asks->gauges[i];
     }
-    entry->estimated |= asks && asks->any_one;
+    entry->estimated |= asks && (asks->any_one || asks->count == MAX_LICENSES);
     if (entry->blocking_limit || (asks && asks->any_one && one_is_free))
         entry->short_license = NONE;
 }

@@ -348,6 +348,27 @@ TEST(licences_in_use_or_reserved_stop_a_job)
     assert_verdict(story, "2", 200, "license/solver fits certain");
 }
 
+TEST(licences_past_those_that_are_followed_leave_no_certainty)
+{
+    struct story *story = story_begin(NODES(1) "\nLicenses=a,b,c,d,e,f,g,h,i", NULL);
+    JOB(story, .on = "n1", .cpus = 8);
+    JOB(story, .options = "-L a,b");
+    JOB(story, .options = "-L a,b,c,d,e,f,g,h,i");
+    assert_verdict(story, "2", 60, "resources/cpu no-fit certain");
+    assert_verdict(story, "3", 60, "resources/cpu no-fit inferred");
+}
+
+TEST(a_gres_past_those_that_a_node_can_count_leaves_no_certainty)
+{
+    struct story *story =
+        story_begin("NodeName=DEFAULT Gres=a:1,b:1,c:1,d:1,e:1,f:1\n" NODES(1), NULL);
+    JOB(story, .on = "n1", .cpus = 8);
+    JOB(story, .options = "--gres=a:1");
+    JOB(story, .options = "--gres=f:1");
+    assert_verdict(story, "2", 60, "resources/cpu no-fit certain");
+    assert_non_null(strstr(story_verdict(story, "3", 60), "inferred"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -383,6 +404,8 @@ int main(void)
         cmocka_unit_test(a_start_over_a_limit_fails_the_self_audit_and_casts_doubt_on_it),
         cmocka_unit_test(a_start_just_before_the_end_that_made_room_is_no_fault),
         cmocka_unit_test(licences_in_use_or_reserved_stop_a_job),
+        cmocka_unit_test(licences_past_those_that_are_followed_leave_no_certainty),
+        cmocka_unit_test(a_gres_past_those_that_a_node_can_count_leaves_no_certainty),
     };
     return cmocka_run_group_tests(tests, NULL, story_end);
 }
