@@ -186,7 +186,7 @@ struct trial judge_waiter(struct replay *replay, struct waiter *waiter, int64_t 
         step = try_components(replay, waiter, &trial);
 
     /* By then it has its nodes, which therefore look taken. */
-    if (cohort->prelude == PRELUDE_POWERING_UP &&
+    if (waiter->eligible && cohort->prelude == PRELUDE_POWERING_UP &&
         trial_within(&trial, (struct period){cohort->prelude_start, NEVER})) {
         trial.verdict.ruling = (struct ruling){.detail = DETAIL_POWERING_UP,
                                                .cause = CAUSE_SCHEDULER,

@@ -166,7 +166,7 @@ static struct plain_trial try_cohort(struct plain *plain, uint32_t number, int64
             trial = theirs;
     }
     enum prelude prelude = time >= cohort->prelude_start ? cohort->prelude : PRELUDE_NONE;
-    if (prelude == PRELUDE_POWERING_UP) {
+    if (prelude == PRELUDE_POWERING_UP && phase_at(plain->history, cohort, time).eligible) {
         trial.ruling = (struct ruling){.fits = FITS_YES, .finding = true};
         plain_rule(&trial, CAUSE_SCHEDULER, DETAIL_POWERING_UP);
     } else if (trial.row != ROW_COULD_START) {

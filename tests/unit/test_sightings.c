@@ -54,6 +54,16 @@ TEST(a_job_submitted_held_may_have_been_released_for_a_while)
     assert_verdict(story, "2", 500, HELD "inferred");
 }
 
+TEST(a_job_seen_held_is_not_waiting_for_a_boot)
+{
+    struct story *story = story_begin(NODES(1), NULL);
+    story_event(story, "n1", -60, 100, NODE_FLAG_POWERED_DOWN);
+    JOB(story, .on = "n1", .cpus = 8, .start = 290);
+    story_sighting(story, 1, 0, 120, REASON_RESOURCES);
+    story_sighting(story, 1, 120, 240, REASON_HELD_BY_USER);
+    assert_true(g_str_has_prefix(story_verdict(story, "1", 150), "not_eligible/held"));
+}
+
 TEST(a_snapshot_names_the_hold_up)
 {
     struct story *story = busy(NODES(1));
@@ -235,6 +245,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_wait_before_a_hold_comes_back),
         cmocka_unit_test(a_job_submitted_held_may_have_been_released_for_a_while),
+        cmocka_unit_test(a_job_seen_held_is_not_waiting_for_a_boot),
         cmocka_unit_test(a_snapshot_names_the_hold_up),
         cmocka_unit_test(a_held_job_keeps_no_nodes_from_those_behind),
         cmocka_unit_test(the_queue_is_in_the_order_that_was_seen),
