@@ -39,7 +39,7 @@ static bool fetch_long_cells(MYSQL_STMT *statement, struct row *row, MYSQL_BIND 
         if (mysql_stmt_fetch_column(statement, &binds[i], i, 0))
             return false;
     }
-    return !mysql_stmt_bind_result(statement, binds);
+    return true;
 }
 
 bool rows_visit(MYSQL_STMT *statement, row_visitor *visit, void *context)
@@ -56,10 +56,13 @@ bool rows_visit(MYSQL_STMT *statement, row_visitor *visit, void *context)
     int status = mysql_stmt_bind_result(statement, binds) != 0;
     while (status == 0) {
         status = mysql_stmt_fetch(statement);
-        if (status == MYSQL_DATA_TRUNCATED && fetch_long_cells(statement, &row, binds))
-            status = 0;
-        if (status == 0)
+        bool grown = status == MYSQL_DATA_TRUNCATED && fetch_long_cells(statement, &row, binds);
+        if (status == 0 || grown)
             visit(&row, context);
+        /* Only after the visit: some releases of the client library zero the lengths as they bind.
+         */
+        if (grown)
+            status = mysql_stmt_bind_result(statement, binds) != 0;
     }
 
     for (unsigned i = 0; i < row.count; i++)
