@@ -32,4 +32,22 @@ uint32_t priority_at(const struct history *history, const struct site *site,
                      const struct cohort *cohort, const struct bid *bid, int64_t time,
                      struct share_memo *memos);
 
+struct queue_place {
+    uint32_t precedence; /* preemption, a reservation, PriorityTier */
+    uint32_t priority;
+    const struct cohort *cohort;
+};
+
+/* Slurm's order of the queue: negative if `a` goes first, and 0 for parts of one job. */
+static inline int queue_place_compare(struct queue_place a, struct queue_place b)
+{
+    if (a.precedence != b.precedence)
+        return COMPARE(b.precedence, a.precedence);
+    if (a.priority != b.priority)
+        return COMPARE(b.priority, a.priority);
+    if (a.cohort->submit != b.cohort->submit)
+        return COMPARE(a.cohort->submit, b.cohort->submit);
+    return COMPARE(a.cohort->job_id, b.cohort->job_id);
+}
+
 #endif

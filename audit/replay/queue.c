@@ -7,16 +7,12 @@ enum { RANK_STEP = 4096 };
 
 static int compare(const struct entry *a, const struct entry *b)
 {
-    if (a->precedence != b->precedence)
-        return COMPARE(b->precedence, a->precedence);
-    if (a->priority != b->priority)
-        return COMPARE(b->priority, a->priority);
     const struct cohort *x = a->waiter->cohort;
     const struct cohort *y = b->waiter->cohort;
-    if (x->submit != y->submit)
-        return COMPARE(x->submit, y->submit);
-    if (x->job_id != y->job_id)
-        return COMPARE(x->job_id, y->job_id);
+    int order = queue_place_compare((struct queue_place){a->precedence, a->priority, x},
+                                    (struct queue_place){b->precedence, b->priority, y});
+    if (order)
+        return order;
     if (x != y)
         return COMPARE(x, y);
     /* A probe goes ahead of the job that it stands for, so that it never waits for itself. */

@@ -5,16 +5,12 @@
 
 static int compare(const struct ticket *a, const struct ticket *b)
 {
-    if (a->precedence != b->precedence)
-        return COMPARE(b->precedence, a->precedence);
-    if (a->priority != b->priority)
-        return COMPARE(b->priority, a->priority);
     const struct pending *x = a->pending;
     const struct pending *y = b->pending;
-    if (x->cohort.submit != y->cohort.submit)
-        return COMPARE(x->cohort.submit, y->cohort.submit);
-    if (x->cohort.job_id != y->cohort.job_id)
-        return COMPARE(x->cohort.job_id, y->cohort.job_id);
+    int order = queue_place_compare((struct queue_place){a->precedence, a->priority, &x->cohort},
+                                    (struct queue_place){b->precedence, b->priority, &y->cohort});
+    if (order)
+        return order;
     return x != y ? COMPARE(x->rows[0], y->rows[0]) : COMPARE(a, b);
 }
 
