@@ -6,7 +6,6 @@
 #include "audit/tally/slicing.h"
 #include "audit/tally/topics.h"
 
-#include <malloc.h>
 #include <string.h>
 #include <time.h>
 
@@ -265,8 +264,6 @@ struct tally *tally_create(const struct history *history, const struct tally_opt
 
     g_autoptr(GArray) slices = cut_slices(history);
     slicing_run(slices, run_slice, tally, options->threads);
-    /* The replays' many small blocks lie in the workers' heaps, which nothing uses again. */
-    malloc_trim(0);
     merge_slices(tally, slices);
     return tally;
 }
