@@ -48,7 +48,7 @@ static void on_departure(void *leg, const struct departure *departure)
         close_spell(leg, departure->waiter);
 }
 
-static void on_change(void *context, struct waiter *waiter, const struct standing *before)
+static void on_change(void *context, struct waiter *waiter, const struct verdict *before)
 {
     (void)before;
     struct leg *leg = context;
@@ -121,7 +121,7 @@ static GArray *join(GArray *all)
     for (guint i = 0; i < all->len; i++) {
         struct spell *last = kept ? &spells[kept - 1] : NULL;
         if (last && last->cohort == spells[i].cohort &&
-            memcmp(&last->verdict.ruling, &spells[i].verdict.ruling, sizeof(struct ruling)) == 0)
+            ruling_equal(&last->verdict.ruling, &spells[i].verdict.ruling))
             last->period.end = spells[i].period.end;
         else if (period_seconds(spells[i].period))
             spells[kept++] = spells[i];

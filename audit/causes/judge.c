@@ -2,8 +2,6 @@
 
 #include "audit/infer/self_audit.h"
 
-#include <string.h>
-
 static const struct {
     bool (*applies)(struct trial *trial);
     bool needs_nodes;
@@ -28,21 +26,15 @@ static void stop_listening(struct lane *lane)
         return;
     pool_watch(lane, false);
     *lane_cell(lane, COLUMN_HEEDS_PLAN) = 0;
+    lane_set_due(lane, NEVER);
 }
 
 static void open_trial(struct replay *replay, struct entry *entry, struct trial *trial)
 {
     struct lane *lane = &entry->anywhere;
     struct ruling *ruling = &trial->verdict.ruling;
-    *trial = (struct trial){
-        replay,
-        entry,
-        {{.cause = CAUSE_UNEXPLAINED, .fits = FITS_UNKNOWN, .certain = true},
-         {.request = entry->bid.request,
-          .partition = entry->bid.partition,
-          .as_submitted = entry->bid.as_submitted}},
-        NEVER,
-    };
+    trial_open(trial, replay, entry,
+               (struct ruling){.cause = CAUSE_UNEXPLAINED, .fits = FITS_UNKNOWN, .certain = true});
     if (!lane->pool)
         return;
     ruling->fits = fit_test(&replay->supply, lane, BASIS_FREE, LAYOUT_ANY);
@@ -51,8 +43,6 @@ static void open_trial(struct replay *replay, struct entry *entry, struct trial 
                       fit_test(&replay->supply, lane, ruling->fits ? BASIS_SURE : BASIS_HOPED,
                                LAYOUT_ANY) == ruling->fits;
     trial_doubt(trial, !trial_within(trial, replay->site->sure));
-    trial->verdict.facts.have = fit_weight(lane, BASIS_FREE);
-    trial->verdict.facts.need = shape_quorum(entry->shape);
 }
 
 /* Whether the same CPUs, as tasks that go anywhere, might be judged otherwise. */
@@ -119,7 +109,7 @@ static int try_partitions(struct replay *replay, struct waiter *waiter, bool as_
 static bool same_ruling(struct ruling a, struct ruling b)
 {
     a.certain = b.certain;
-    return memcmp(&a, &b, sizeof a) == 0;
+    return ruling_equal(&a, &b);
 }
 
 /* When a job was edited is not stored. Unless snapshots date that, the request as submitted stands

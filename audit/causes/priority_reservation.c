@@ -1,5 +1,12 @@
 #include "audit/causes/trial.h"
 
+void trial_blame_booking(struct trial *trial, struct lane *lane)
+{
+    const struct booking *booking = fit_first_booking(&trial->replay->supply, lane);
+    trial_blame(trial, booking ? BLOCKER_JOB : BLOCKER_NONE, booking ? booking->job : 0);
+    trial->verdict.facts.in_use = booking ? booking->period.start : 0;
+}
+
 bool cause_priority_reservation(struct trial *trial)
 {
     struct supply *supply = &trial->replay->supply;
@@ -9,10 +16,6 @@ bool cause_priority_reservation(struct trial *trial)
     *lane_cell(lane, COLUMN_HEEDS_PLAN) = ~0;
     if (fit_test(supply, lane, BASIS_UNHELD, entry_layout(trial->entry, trial->replay->now)))
         return false;
-    const struct booking *booking = fit_first_booking(supply, lane);
-    if (booking) {
-        trial_blame(trial, BLOCKER_JOB, booking->job);
-        trial->verdict.facts.in_use = booking->period.start;
-    }
+    trial_blame_booking(trial, lane);
     return trial_rule(trial, CAUSE_PRIORITY_RESERVATION, DETAIL_NONE);
 }

@@ -72,11 +72,24 @@ bool trial_enough_idle(const struct trial *trial)
                                : free_total(lane, TRUST_UNSURE, RESOURCE_CPU) >= shape->demand.cpus;
 }
 
+void trial_note_shortage(struct trial *trial)
+{
+    const struct lane *lane = &trial->entry->anywhere;
+    struct facts *facts = &trial->verdict.facts;
+    struct shortage shortage = find_shortage(trial, TRUST_UNSURE);
+    if (shortage.detail == DETAIL_FRAGMENTATION) {
+        facts->in_use =
+            free_total(lane, TRUST_UNSURE, lane->shape->request.gpus ? RESOURCE_GPU : RESOURCE_CPU);
+    } else {
+        facts->have = shortage.free;
+        facts->need = shortage.wanted;
+    }
+}
+
 bool cause_resources(struct trial *trial)
 {
     const struct supply *supply = &trial->replay->supply;
     struct lane *lane = &trial->entry->anywhere;
-    struct facts *facts = &trial->verdict.facts;
     if (trial->verdict.ruling.fits != FITS_NO)
         return false;
     if (fit_test(supply, lane, BASIS_ALL_UP, LAYOUT_ANY)) {
@@ -91,12 +104,6 @@ bool cause_resources(struct trial *trial)
                            (find_shortage(trial, TRUST_HOPED).detail != shortage.detail ||
                             find_shortage(trial, TRUST_SURE).detail != shortage.detail ||
                             fit_test(supply, lane, BASIS_HOPED_UP, LAYOUT_ANY)));
-    if (shortage.detail == DETAIL_FRAGMENTATION) {
-        facts->in_use =
-            free_total(lane, TRUST_UNSURE, lane->shape->request.gpus ? RESOURCE_GPU : RESOURCE_CPU);
-    } else {
-        facts->have = shortage.free;
-        facts->need = shortage.wanted;
-    }
+    trial_note_shortage(trial);
     return trial_rule(trial, CAUSE_RESOURCES, shortage.detail);
 }

@@ -1,5 +1,4 @@
 #include "audit/causes/trial.h"
-#include "audit/infer/pace.h"
 
 bool cause_scheduler_down(struct trial *trial)
 {
@@ -82,12 +81,15 @@ int64_t trial_allowance(struct trial *trial)
     const GArray *edges = replay->history->pace_edges;
     if (replay->history->longest_pass)
         trial->until = MIN(trial->until, timed_at(edges, timed_after(edges, replay->now)));
-    return pace_allowance(replay->history, replay->site->cluster, replay->now);
+    return replay->allowance;
 }
 
 bool cause_scheduler_cycle(struct trial *trial, int64_t since)
 {
-    int64_t allowance = trial_allowance(trial);
-    return trial_within(trial, (struct period){since, since + allowance}) &&
-           trial_rule(trial, CAUSE_SCHEDULER, DETAIL_CYCLE);
+    int64_t end = since + trial_allowance(trial);
+    if (trial->replay->now >= end)
+        return false;
+    /* Most such stretches end sooner, which a lane forgets more cheaply than an alarm. */
+    lane_set_due(&trial->entry->anywhere, end);
+    return trial_rule(trial, CAUSE_SCHEDULER, DETAIL_CYCLE);
 }

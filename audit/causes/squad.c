@@ -25,6 +25,7 @@ static void raise_stand_in(struct sweep *sweep, struct squad *squad, const struc
     struct replay *replay = sweep->replay;
     struct waiter *stand_in = squad->stand_in =
         stand_in_create(replay, model, replay->history->cohorts->len + number);
+    stand_in->members = squad->members;
     struct standing *standing = stand_in->notes = g_new0(struct standing, 1);
     standing->could_start_since = standing_of(model)->could_start_since;
     struct trial trial = judge_waiter(replay, stand_in, &standing->could_start_since);

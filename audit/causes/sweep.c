@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { CACHE_LINE = 64 };
+enum { STRIDE = 3 };
 
 static void mark_components(struct replay *replay, const struct waiter *waiter)
 {
@@ -22,31 +22,37 @@ static bool is_watched(const struct sweep *sweep, const struct waiter *waiter)
     return !sweep->observer.watched || sweep->observer.watched[waiter->number];
 }
 
+static inline void pronounce(struct sweep *sweep, struct waiter *waiter, const struct trial *trial,
+                             bool first)
+{
+    struct standing *standing = standing_of(waiter);
+    bool same = ruling_equal(&trial->verdict.ruling, &standing->verdict.ruling);
+    if (!first && same && trial->entry == standing->entry)
+        return;
+    struct verdict before = standing->verdict;
+    standing->verdict = trial->verdict;
+    standing->entry = trial->entry;
+    standing->since = sweep->replay->now;
+    sweep->changed = true;
+    if (sweep->observer.changes)
+        sweep->observer.changes(sweep->observer.context, waiter, first ? NULL : &before);
+    if (standing->leads && !same)
+        standing->leads->changes++;
+}
+
 static void judge_again(struct sweep *sweep, struct waiter *waiter)
 {
-    struct replay *replay = sweep->replay;
     bool first = !waiter->notes;
     if (first) {
         waiter->notes = g_new0(struct standing, 1);
         standing_of(waiter)->could_start_since = NEVER;
     }
     struct standing *standing = standing_of(waiter);
-    waiter->alarm = waiter->rebind_at;
-    struct trial trial = judge_waiter(replay, waiter, &standing->could_start_since);
-    replay_set_alarm(replay, waiter, trial.until);
-    if (!first && trial.entry == standing->entry &&
-        memcmp(&trial.verdict.ruling, &standing->verdict.ruling, sizeof(struct ruling)) == 0)
-        return;
-    struct standing before = *standing;
-    standing->verdict = trial.verdict;
-    standing->entry = trial.entry;
-    standing->since = replay->now;
-    sweep->changed = true;
-    if (sweep->observer.changes)
-        sweep->observer.changes(sweep->observer.context, waiter, first ? NULL : &before);
-    if (standing->leads &&
-        memcmp(&before.verdict.ruling, &standing->verdict.ruling, sizeof(struct ruling)) != 0)
-        standing->leads->changes++;
+    int64_t could_start_since = standing->could_start_since;
+    struct trial trial = judge_waiter(sweep->replay, waiter, &standing->could_start_since);
+    replay_set_alarm(sweep->replay, waiter, trial.until);
+    precedents_add(&standing->precedents, &trial, could_start_since);
+    pronounce(sweep, waiter, &trial, first);
 }
 
 const struct verdict *sweep_verdict(const struct waiter *waiter)
@@ -77,25 +83,42 @@ static void leave_squads(struct sweep *sweep)
     }
 }
 
-static void fetch(const void *memory, size_t size)
+/* A long queue does not fit the cache, and judging is otherwise mostly waiting for memory. Each
+ * step needs what the one before has fetched. */
+static inline void fetch_ahead(const GPtrArray *stirred, int index)
 {
-    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
-        __builtin_prefetch((const char *)memory + offset);
+    struct lane *const *lanes = (struct lane *const *)stirred->pdata;
+    int count = (int)stirred->len;
+    if (index + 3 * STRIDE < count)
+        memory_fetch((const char *)lanes[index + 3 * STRIDE] - offsetof(struct entry, anywhere) -
+                         2 * sizeof(void *),
+                     3 * CACHE_LINE);
+    if (index + 2 * STRIDE >= 0 && index + 2 * STRIDE < count)
+        memory_fetch(lanes[index + 2 * STRIDE]->entry->waiter->notes, sizeof(struct standing));
+    if (index + STRIDE >= 0 && index + STRIDE < count) {
+        const struct standing *standing = standing_of(lanes[index + STRIDE]->entry->waiter);
+        if (standing)
+            memory_fetch(standing->data, 4 * CACHE_LINE);
+    }
 }
 
-/* A long queue does not fit the cache, and judging is otherwise mostly waiting for memory. */
-static void fetch_ahead(const GPtrArray *marked, guint index)
+static void follow_stirred(struct sweep *sweep)
 {
-    struct waiter *const *next = (struct waiter *const *)marked->pdata + index;
-    if (index + 6 < marked->len)
-        fetch(next[6], sizeof(struct waiter) + sizeof(struct entry));
-    if (index + 4 < marked->len && next[4]->notes) {
-        fetch(next[4]->notes, sizeof(struct standing));
-        fetch(next[4]->entries->shape, 2 * CACHE_LINE);
-        fetch(&next[4]->cohort->prelude, 1);
+    struct replay *replay = sweep->replay;
+    const GPtrArray *stirred = replay->supply.stirred;
+    for (int i = -3 * STRIDE; i < 0; i++)
+        fetch_ahead(stirred, i);
+    for (guint i = 0; i < stirred->len; i++) {
+        fetch_ahead(stirred, (int)i);
+        struct entry *entry = ((struct lane *)g_ptr_array_index(stirred, i))->entry;
+        struct standing *standing = standing_of(entry->waiter);
+        struct trial trial;
+        if (standing && precedents_follow(&standing->precedents, replay, entry,
+                                          &standing->could_start_since, &trial))
+            pronounce(sweep, entry->waiter, &trial, false);
+        else
+            replay_mark(replay, entry->waiter);
     }
-    if (index + 2 < marked->len && next[2]->notes && standing_of(next[2])->data)
-        fetch(standing_of(next[2])->data, 4 * CACHE_LINE);
 }
 
 static void follow_step(struct sweep *sweep)
@@ -112,13 +135,17 @@ static void follow_step(struct sweep *sweep)
             g_clear_pointer(&departure->waiter->notes, g_free);
         }
     }
+    for (guint i = 0; i < replay->marked->len; i++) {
+        struct standing *standing = standing_of(g_ptr_array_index(replay->marked, i));
+        if (standing)
+            standing->precedents = (struct precedents){0};
+    }
+    follow_stirred(sweep);
     for (guint i = 0; i < replay->marked->len; i++)
         mark_components(replay, g_ptr_array_index(replay->marked, i));
-    for (guint i = 0; i < replay->marked->len; i++) {
-        fetch_ahead(replay->marked, i);
+    for (guint i = 0; i < replay->marked->len; i++)
         if (is_watched(sweep, g_ptr_array_index(replay->marked, i)))
             judge_again(sweep, g_ptr_array_index(replay->marked, i));
-    }
     if (sweep->observer.joins && replay->supply.plan.made_at == replay->now)
         squads_recruit(sweep);
 }

@@ -3,6 +3,7 @@
 #define SWHY_SWEEP_H
 
 #include "audit/causes/judge.h"
+#include "audit/causes/precedents.h"
 
 /* A waiter's verdict, in waiter.notes. */
 struct standing {
@@ -17,6 +18,8 @@ struct standing {
         *squad; /* for a member, whose verdict is then the stand-in's: see sweep_verdict() */
     uint64_t changes_at_joining;
     uint32_t position, tasks_in_squad;
+
+    struct precedents precedents;
 };
 
 /* Each may be NULL. They are called in this order within a second, at replay.now. */
@@ -25,7 +28,7 @@ struct observer {
     /* Members have left. If no tasks remain, this is the last call for the waiter. */
     void (*departs)(void *context, const struct departure *departure);
     /* The verdict has become another. For a waiter's first, `before` is NULL. */
-    void (*changes)(void *context, struct waiter *waiter, const struct standing *before);
+    void (*changes)(void *context, struct waiter *waiter, const struct verdict *before);
     /* For each cohort, whether it is judged; NULL for all. The others have no standing. */
     const bool *watched;
     /* With both of these, and without `watched`, waiters are gathered into squads (squad.h).

@@ -40,8 +40,26 @@ bool cohort_saw_reservation(const struct cohort *cohort);
 /* Whether as many CPUs as it wants, or for a GPU job as many GPUs, are free on its nodes. */
 bool trial_enough_idle(const struct trial *trial);
 
+/* Notes the numbers of the resource that is short, or of what is idle if none is. */
+void trial_note_shortage(struct trial *trial);
+
+/* Names the first job for which the plan holds a node of the lane's. */
+void trial_blame_booking(struct trial *trial, struct lane *lane);
+
 /* Names the limit as blocker, and notes its numbers. */
 void trial_blame_check(struct trial *trial, const struct check *check, int64_t in_use);
+
+static inline void trial_open(struct trial *trial, struct replay *replay, struct entry *entry,
+                              struct ruling ruling)
+{
+    const struct lane *lane = &entry->anywhere;
+    struct facts facts = {.have = lane->pool ? fit_weight(lane, BASIS_FREE) : 0,
+                          .need = lane->pool ? *lane_cell(lane, COLUMN_QUORUM) : 0,
+                          .request = entry->bid.request,
+                          .partition = entry->bid.partition,
+                          .as_submitted = entry->bid.as_submitted};
+    *trial = (struct trial){replay, entry, {ruling, facts}, NEVER};
+}
 
 static inline bool trial_rule(struct trial *trial, enum cause cause, unsigned detail)
 {

@@ -4,6 +4,8 @@
 
 #include "audit/infer/history.h"
 
+#include <string.h>
+
 enum cause {
     CAUSE_NOT_ELIGIBLE,
     CAUSE_IMPOSSIBLE_REQUEST,
@@ -63,14 +65,22 @@ enum blocker_kind {
 /* The part of a verdict by which stretches and totals are told apart. It has no padding. */
 struct ruling {
     uint32_t blocker;
-    uint16_t detail; /* enum detail */
-    uint8_t cause;
-    uint8_t blocker_kind;
-    uint8_t fits;
-    bool certain;
-    bool finding; /* it fitted, was impossible, or did not fit beside enough idle CPUs or GPUs */
-    bool traced;  /* only a stored reason or a silence names the cause */
+    uint32_t detail : 16;      /* enum detail */
+    uint32_t cause : 8;        /* enum cause */
+    uint32_t blocker_kind : 3; /* enum blocker_kind */
+    uint32_t fits : 2;         /* enum fits */
+    bool certain : 1;
+    bool
+        finding : 1; /* it fitted, was impossible, or did not fit beside enough idle CPUs or GPUs */
+    bool traced : 1; /* only a stored reason or a silence names the cause */
 };
+
+G_STATIC_ASSERT(sizeof(struct ruling) == sizeof(uint64_t));
+
+static inline bool ruling_equal(const struct ruling *a, const struct ruling *b)
+{
+    return memcmp(a, b, sizeof *a) == 0;
+}
 
 /* The numbers behind a verdict, as they stood when it was reached. */
 struct facts {

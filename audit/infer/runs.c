@@ -6,6 +6,8 @@
 /* OverTimeLimit and a slow epilog keep real jobs a little past their limit. */
 enum { RUNAWAY_GRACE = 6 * HOUR };
 
+enum { FETCH_AHEAD = 4 };
+
 uint16_t run_flags(const struct request *request, const struct partition *partition)
 {
     enum oversubscribe mode = partition ? partition->oversubscribe : OVERSUBSCRIBE_NO;
@@ -153,6 +155,33 @@ void runs_build(struct history *history)
     g_array_set_size(history->runs, order->len + 1);
     timed_sort(history->ends);
     add_pauses(history, run_of_job);
+}
+
+static void fetch_details(const struct history *history, const struct run *run)
+{
+    const struct job_record *job = records_job(history->records, run->job);
+    memory_fetch(&job->array_job_id, 1);
+    memory_fetch(&job->tres_alloc, 1);
+    memory_fetch(&history->request_of[run->job], 1);
+    if (run->first_piece < history->pieces->len)
+        memory_fetch(history_piece(history, run->first_piece), 1);
+}
+
+void runs_fetch_ends(const struct history *history, uint32_t place)
+{
+    if (place + 2 * FETCH_AHEAD >= history->ends->len)
+        return;
+    const struct run *later =
+        history_run(history, timed_item(history->ends, place + 2 * FETCH_AHEAD));
+    memory_fetch(later, 1);
+    memory_fetch(&later[1].first_piece, 1);
+    fetch_details(history, history_run(history, timed_item(history->ends, place + FETCH_AHEAD)));
+}
+
+void runs_fetch_starts(const struct history *history, uint32_t run)
+{
+    if (run + FETCH_AHEAD < history_run_count(history))
+        fetch_details(history, history_run(history, run + FETCH_AHEAD));
 }
 
 void runs_doubt_suspended(struct history *history)

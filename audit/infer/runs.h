@@ -23,4 +23,9 @@ static inline bool job_is_copy(const struct job_record *job)
     return job->state == JOB_REVOKED;
 }
 
+/* Runs end in no order, and their rows lie anywhere. A loop over history.ends or history.runs calls
+ * these with its place, so that what comes next is in the cache by then. */
+void runs_fetch_ends(const struct history *history, uint32_t place);
+void runs_fetch_starts(const struct history *history, uint32_t run);
+
 #endif

@@ -1,6 +1,7 @@
 #include "audit/infer/self_audit.h"
 
 #include "audit/infer/check.h"
+#include "audit/infer/runs.h"
 #include "audit/infer/usage.h"
 #include "audit/model/job_selection.h"
 #include "audit/model/slurm_text.h"
@@ -97,8 +98,10 @@ static void charge_run(struct limit_audit *audit, uint32_t run, int sign, int64_
 static void end_runs(struct limit_audit *audit, int64_t until)
 {
     const GArray *ends = audit->history->ends;
-    for (; timed_at(ends, audit->next_end) <= until; audit->next_end++)
+    for (; timed_at(ends, audit->next_end) <= until; audit->next_end++) {
+        runs_fetch_ends(audit->history, audit->next_end);
         charge_run(audit, timed_item(ends, audit->next_end), -1, timed_at(ends, audit->next_end));
+    }
 }
 
 static bool over_cap(const struct limit_audit *audit, const struct rule *rule)
@@ -179,6 +182,7 @@ static void test_limits(struct history *history)
     meter_init(&audit.meter, history);
     for (uint32_t number = 0; number < history_run_count(history); number++) {
         const struct run *run = history_run(history, number);
+        runs_fetch_starts(history, number);
         end_runs(&audit, run->start);
         if (run->end > run->start) {
             charge_run(&audit, number, 1, run->start);

@@ -71,6 +71,17 @@ static inline void *array_append(GArray *array)
 #define ARRAY_FOREACH(type, item, array)                                                           \
     SPAN_FOREACH (type, item, ARRAY_DATA(array, type), (array)->len)
 
+enum { CACHE_LINE = 64 };
+
+/* Starts to bring memory into the cache. The address need not be valid. */
+static inline void memory_fetch(const void *memory, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+        __builtin_prefetch((const void *)((uintptr_t)memory + offset));
+    /* gcc drops the call to a function that does nothing else. */
+    __asm__ volatile("");
+}
+
 /* Negative, zero or positive, for sorting. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

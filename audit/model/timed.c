@@ -1,5 +1,7 @@
 #include "audit/model/timed.h"
 
+#include <string.h>
+
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
 static void sort_by_digit(const struct timed *from, struct timed *to, uint32_t count, int shift)
@@ -15,12 +17,22 @@ static void sort_by_digit(const struct timed *from, struct timed *to, uint32_t c
 
 void timed_sort(GArray *array)
 {
-    struct timed *items = ARRAY_DATA(array, struct timed);
-    g_autofree struct timed *spare = g_new0(struct timed, array->len);
-    for (int shift = 0; shift < 32; shift += 2 * DIGIT_BITS) {
-        sort_by_digit(items, spare, array->len, shift);
-        sort_by_digit(spare, items, array->len, shift + DIGIT_BITS);
+    struct timed *from = ARRAY_DATA(array, struct timed);
+    g_autofree struct timed *spare = g_new(struct timed, array->len);
+    struct timed *to = spare;
+    uint32_t varying = 0;
+    for (guint i = 0; i < array->len; i++)
+        varying |= from[i].time ^ from->time;
+    for (int shift = 0; shift < 32; shift += DIGIT_BITS) {
+        if ((varying >> shift) % DIGITS == 0)
+            continue;
+        struct timed *sorted = to;
+        sort_by_digit(from, to, array->len, shift);
+        to = from;
+        from = sorted;
     }
+    if (array->len && from == spare)
+        memcpy(array->data, spare, array->len * sizeof *spare);
 }
 
 uint32_t timed_after(const GArray *array, int64_t time)

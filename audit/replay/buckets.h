@@ -38,7 +38,12 @@ int32_t buckets_add(struct buckets *buckets, const struct vacancy *vacancy, int3
 
 static inline bool vacancy_equal(const struct vacancy *a, const struct vacancy *b)
 {
-    return memcmp(a, b, sizeof *a) == 0;
+    uint32_t differs = (uint32_t)(a->room.kind ^ b->room.kind) | (a->room.user ^ b->room.user) |
+                       (a->room.owned ^ b->room.owned) | (uint32_t)(a->trust ^ b->trust) |
+                       (uint32_t)(a->idle ^ b->idle);
+    for (int slot = 0; slot < SLOTS; slot++)
+        differs |= (uint32_t)(a->room.free[slot] ^ b->room.free[slot]);
+    return !differs;
 }
 
 /* Whether it is part of the replay's best estimate of what is in service. */

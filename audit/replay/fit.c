@@ -1,14 +1,17 @@
 #include "audit/replay/fit.h"
 
+#include "audit/replay/vector.h"
+
 static struct offer offer_on(const struct supply *supply, const struct lane *lane, enum basis basis,
                              int node)
 {
-    struct vacancy found[2];
+    const struct vacancies *vacancies = supply_vacancies(supply, lane->pool->view);
     struct offer offer = {0, 0};
-    for (int i = vacancies_of_node(&supply->occupancy, node, lane->pool->view, found);
-         i-- > 0 && !offer.cpus;)
-        if (basis_counts(basis, found[i].trust))
-            offer = lane_offer(lane, &found[i].room);
+    for (int reading = READINGS; reading-- > 0 && !offer.cpus;) {
+        const struct vacancy *vacancy = &vacancies->of_node[reading][node];
+        if (basis_counts(basis, vacancy->trust))
+            offer = lane_offer(lane, &vacancy->room);
+    }
     int32_t chain = offer.cpus && basis == BASIS_UNHELD ? supply->plan.chain_of[node] : 0;
     if (chain && plan_first_holder(&supply->plan, chain, lane->shape->seconds) <
                      *lane_cell(lane, COLUMN_RANK))
@@ -16,24 +19,24 @@ static struct offer offer_on(const struct supply *supply, const struct lane *lan
     return offer;
 }
 
+/* Lists the nodes with CPUs enough in supply.scratch, and returns how many there are. */
+static int list_roomy(const struct supply *supply, const struct lane *lane)
+{
+    return vector_select(
+        supply_vacancies(supply, lane->pool->view)->most_cpus, supply->occupancy.node_count,
+        (uint32_t)MAX(1, lane->shape->request.min_cpus), UINT32_MAX, supply->scratch);
+}
+
 void fit_candidates(const struct supply *supply, const struct lane *lane, enum basis basis,
                     GArray *candidates)
 {
-    const struct occupancy *occupancy = &supply->occupancy;
-    const struct shape *shape = lane->shape;
-    bool plain_view = lane->pool->view == PLAIN_VIEW;
-    g_array_set_size(candidates, 0);
-    BITSET_FOREACH (node, supply_vacancies(supply, lane->pool->view)->with_cpus,
-                    occupancy->node_count) {
-        const struct node_state *state = &occupancy->nodes[node];
-        if (!bitset_has(lane->pool->kinds, occupancy->site->kind_of[node]) ||
-            (plain_view && !state->estimates &&
-             occupancy_kind(occupancy, node)->size[RESOURCE_CPU] - state->used[RESOURCE_CPU] <
-                 shape->request.min_cpus))
-            continue;
-        struct candidate candidate = {node, offer_on(supply, lane, basis, node)};
-        if (candidate.offer.cpus)
-            g_array_append_val(candidates, candidate);
+    int count = list_roomy(supply, lane);
+    struct candidate *next =
+        ARRAY_DATA(g_array_set_size(candidates, (guint)count), struct candidate);
+    candidates->len = 0;
+    SPAN_FOREACH (const int, node, supply->scratch, count) {
+        next[candidates->len] = (struct candidate){*node, offer_on(supply, lane, basis, *node)};
+        candidates->len += next[candidates->len].offer.cpus > 0;
     }
 }
 
@@ -75,10 +78,10 @@ static bool fits_on_largest(const struct supply *supply, const struct lane *lane
     g_autofree int32_t *count_of = g_new0(int32_t, MIN(request->cpus, UINT16_MAX) + 1);
     struct best_offers best = {count_of, 0, 0, 0};
     if (basis == BASIS_UNHELD && *lane_cell(lane, COLUMN_HELD)) {
-        BITSET_FOREACH (node, vacancies->with_cpus, supply->occupancy.node_count)
-            if (bitset_has(lane->pool->kinds, supply->occupancy.site->kind_of[node]) &&
-                add_offers(&best, request,
-                           MIN(offer_on(supply, lane, basis, node).cpus, UINT16_MAX), 1))
+        int count = list_roomy(supply, lane);
+        SPAN_FOREACH (const int, node, supply->scratch, count)
+            if (add_offers(&best, request,
+                           MIN(offer_on(supply, lane, basis, *node).cpus, UINT16_MAX), 1))
                 return true;
         return false;
     }

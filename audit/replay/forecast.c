@@ -2,7 +2,7 @@
 
 #include "audit/replay/vector.h"
 
-enum { CHUNK = 32 };
+#include <stdlib.h>
 
 struct search {
     struct forecast *forecast;
@@ -19,8 +19,8 @@ void forecast_init(struct forecast *forecast, const struct occupancy *occupancy,
     *forecast = (struct forecast){
         .occupancy = occupancy,
         .plan = plan,
-        .ready_at = g_new(uint32_t, nodes),
-        .scratch = g_new(uint32_t, nodes),
+        .ready_at = vector_new(occupancy->node_count),
+        .scratch = vector_new(occupancy->node_count),
         .candidates = g_array_sized_new(FALSE, FALSE, sizeof(struct candidate), nodes),
         .chosen = g_array_new(FALSE, FALSE, sizeof(struct candidate)),
         .nodes = g_array_sized_new(FALSE, FALSE, sizeof(int), nodes),
@@ -31,8 +31,8 @@ void forecast_init(struct forecast *forecast, const struct occupancy *occupancy,
 void forecast_clear(struct forecast *forecast)
 {
     room_times_clear(&forecast->room_times);
-    g_free(forecast->ready_at);
-    g_free(forecast->scratch);
+    free(forecast->ready_at);
+    free(forecast->scratch);
     g_array_unref(forecast->candidates);
     g_array_unref(forecast->chosen);
     g_array_unref(forecast->nodes);
@@ -98,16 +98,19 @@ VECTORISED static uint32_t earliest(const uint32_t *times, int count)
     return first;
 }
 
-/* The first time in the period by which so many of the times have come, or NEVER. */
-static int64_t time_of_quorum(const uint32_t *times, int count, int quorum, struct period period)
+/* The first time in the period by which so many of the times have come, or NEVER. The search tries
+ * the guess and its neighbour before it halves. */
+static int64_t time_of_quorum(const uint32_t *times, int count, int quorum, struct period period,
+                              int64_t guess)
 {
     int64_t low = period.start;
     int64_t high = MIN(period.end, UNSET) + 1;
     int64_t beyond = high;
     if (quorum == 1)
         low = MAX(low, earliest(times, count));
-    while (quorum > 1 && low < high) {
-        struct sides sides = take_sides(times, count, (uint32_t)(low + (high - low) / 2));
+    for (int guesses = guess ? 2 : 0; quorum > 1 && low < high; guesses--) {
+        int64_t time = guesses > 0 ? CLAMP(guess, low, high - 1) : low + (high - low) / 2;
+        struct sides sides = take_sides(times, count, (uint32_t)time);
         if (sides.by >= quorum)
             high = MAX(low, sides.last_by);
         if (sides.by <= quorum)
@@ -162,15 +165,6 @@ static void estimate_ready(const struct search *search)
     }
 }
 
-/* One bit for each of up to CHUNK times. */
-VECTORISED static uint32_t times_by(const uint32_t *times, uint32_t count, uint32_t time)
-{
-    uint32_t bits = 0;
-    for (uint32_t i = 0; i < count; i++)
-        bits |= (uint32_t)(times[i] <= time) << i;
-    return bits;
-}
-
 /* Lists the nodes that are ready by `time` and free from then on, and puts off those that are not.
  */
 static void list_ready(const struct search *search, int64_t time)
@@ -179,19 +173,20 @@ static void list_ready(const struct search *search, int64_t time)
     const int32_t *chain_of = forecast->plan->chain_of;
     bool unhindered = !search->question->barriers->len;
     int *nodes = ARRAY_DATA(forecast->nodes, int);
+    const int *kind_of = search->shape->site->kind_of;
+    int ready = vector_select(forecast->ready_at, search->span.count, 0, (uint32_t)time, nodes);
     guint count = 0;
-    for (int chunk = 0; chunk < search->span.count; chunk += CHUNK) {
-        uint32_t bits = times_by(forecast->ready_at + chunk,
-                                 (uint32_t)MIN(CHUNK, search->span.count - chunk), (uint32_t)time);
-        for (; bits; bits &= bits - 1) {
-            int at = chunk + __builtin_ctz(bits);
-            int node = search->span.first + at;
-            int64_t gap = unhindered && !chain_of[node] ? time : next_gap(search, node, time);
-            if (gap == time)
-                nodes[count++] = node;
-            else
-                forecast->ready_at[at] = (uint32_t)MIN(gap, UNLIMITED);
-        }
+    int asked = NONE;
+    int64_t gap = time;
+    for (int i = 0; i < ready; i++) {
+        int node = search->span.first + nodes[i];
+        if (asked == NONE || chain_of[node] != chain_of[asked] || kind_of[node] != kind_of[asked])
+            gap = unhindered && !chain_of[node] ? time : next_gap(search, node, time);
+        asked = node;
+        if (gap == time)
+            nodes[count++] = node;
+        else
+            forecast->ready_at[nodes[i]] = (uint32_t)MIN(gap, UNLIMITED);
     }
     forecast->nodes->len = count;
 }
@@ -208,8 +203,8 @@ static void keep_earliest(const struct search *search, int64_t time)
     for (int i = 0; i < count; i++)
         forecast->scratch[i] =
             not_before(search->room_at[nodes[i] - search->span.first], (uint32_t)forecast->now);
-    int64_t bar =
-        time_of_quorum(forecast->scratch, count, quorum, (struct period){forecast->now, time});
+    int64_t bar = time_of_quorum(forecast->scratch, count, quorum,
+                                 (struct period){forecast->now, time}, time);
     int at_bar = quorum - (bar ? take_sides(forecast->scratch, count, (uint32_t)bar - 1).by : 0);
     forecast->nodes->len = 0;
     for (int i = 0; i < count; i++)
@@ -224,8 +219,9 @@ static int64_t start_by_counting(const struct search *search)
     int quorum = search->shape->request.min_nodes;
     if (!search->question->again)
         estimate_ready(search);
-    for (;;) {
-        period.start = time_of_quorum(forecast->ready_at, search->span.count, quorum, period);
+    for (int64_t guess = search->question->guess;; guess = period.start) {
+        period.start =
+            time_of_quorum(forecast->ready_at, search->span.count, quorum, period, guess);
         if (period.start == NEVER)
             return NEVER;
         list_ready(search, period.start);

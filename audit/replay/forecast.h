@@ -19,6 +19,7 @@ struct forecast_question {
     const GArray *barriers;
     int32_t rank;          /* bookings up to this rank stand in its way */
     struct period horizon; /* in which it has to start */
+    int64_t guess;         /* a likely answer, which only shortens the search; or 0 */
     bool again; /* it is the last question, and nothing but bookings has been added since */
 };
 

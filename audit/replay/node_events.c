@@ -1,5 +1,7 @@
 #include "audit/replay/node_events.h"
 
+#include "audit/infer/runs.h"
+
 enum run_event { RUN_STARTS, RUN_ENDS, RUN_PAUSES, RUN_RESUMES };
 
 void node_events_init(struct node_events *events, struct occupancy *occupancy, int64_t time)
@@ -64,11 +66,16 @@ void node_events_apply(struct node_events *events, int64_t time,
                        const struct node_listener *listener)
 {
     const struct history *history = events->occupancy->history;
-    for (; timed_at(history->ends, events->next_end) <= time; events->next_end++)
+    for (; timed_at(history->ends, events->next_end) <= time; events->next_end++) {
+        runs_fetch_ends(history, events->next_end);
         apply_run(events, listener, timed_item(history->ends, events->next_end), RUN_ENDS);
-    for (; next_start(events) <= time; events->next_run++)
-        if (history_run(history, events->next_run)->end > time)
-            apply_run(events, listener, events->next_run, RUN_STARTS);
+    }
+    for (; next_start(events) <= time; events->next_run++) {
+        if (history_run(history, events->next_run)->end <= time)
+            continue;
+        runs_fetch_starts(history, events->next_run);
+        apply_run(events, listener, events->next_run, RUN_STARTS);
+    }
     for (; timed_at(history->pauses, events->next_pause) <= time; events->next_pause++) {
         uint32_t item = timed_item(history->pauses, events->next_pause);
         apply_run(events, listener, item / 2, item % 2 ? RUN_RESUMES : RUN_PAUSES);

@@ -110,6 +110,14 @@ bool plan_next_hold(const struct plan *plan, int32_t chain, struct hold *hold)
     return hold->rank != LAST_RANK;
 }
 
+struct hold plan_added_hold(const struct plan *plan, int32_t chain, const struct booking *added)
+{
+    struct hold hold = {shortest_shut_out(plan, added), INT32_MAX, *added->rank};
+    CHAIN_FOREACH (plan, chain)
+        hold.beyond = MIN(hold.beyond, shortest_shut_out(plan, booking));
+    return hold;
+}
+
 int32_t plan_first_holder(const struct plan *plan, int32_t chain, int64_t seconds)
 {
     int32_t first = LAST_RANK;

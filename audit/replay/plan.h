@@ -55,6 +55,9 @@ void plan_cancel(struct plan *plan, struct booking *booking);
 /* Steps through a chain's holds, from the longest jobs to the shortest. */
 bool plan_next_hold(const struct plan *plan, int32_t chain, struct hold *hold);
 
+/* What a booking would add to the holds of a chain whose bookings are all for jobs ahead of it. */
+struct hold plan_added_hold(const struct plan *plan, int32_t chain, const struct booking *added);
+
 /* The rank of the first job for which the chain's nodes are closed to a job of this length. */
 int32_t plan_first_holder(const struct plan *plan, int32_t chain, int64_t seconds);
 

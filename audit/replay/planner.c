@@ -12,7 +12,7 @@
 /* Partitions that share nodes, directly or through others, are planned together. */
 struct island {
     int64_t work;
-    guint hopeful_end;   /* from here on in the queue, none of its jobs could start */
+    guint next_hopeful;  /* those before it in planner.hopeful are of no more account */
     int32_t last_booked; /* the latest rank to book in this step */
     bool done;
 };
@@ -22,6 +22,8 @@ struct planner {
     struct forecast forecast;
     struct depth *depth;
     GArray *barriers;
+    GPtrArray *hopeful; /* struct lane *: those that had room earlier in the pass */
+    bool hopeful_listed;
     int partition_count;
     int *island_of;
     struct island *islands; /* numbered like their first partition */
@@ -36,6 +38,7 @@ struct planner *planner_create(struct replay *replay)
         .replay = replay,
         .depth = depth_create(replay),
         .barriers = ARRAY_NEW(struct barrier),
+        .hopeful = g_ptr_array_new(),
         .partition_count = count,
         .island_of = site_islands(replay->site, count),
         .islands = g_new0(struct island, count),
@@ -53,6 +56,7 @@ void planner_destroy(struct planner *planner)
     forecast_clear(&planner->forecast);
     depth_destroy(planner->depth);
     g_array_unref(planner->barriers);
+    g_ptr_array_unref(planner->hopeful);
     g_free(planner->island_of);
     g_free(planner->islands);
     g_free(planner->attempts);
@@ -111,6 +115,7 @@ static void ask(struct planner *planner, struct entry *entry, struct forecast_qu
         .kinds = reserved_for(replay, entry) == NONE ? NULL : entry_open_lane(entry)->pool->kinds,
         .barriers = planner->barriers,
         .rank = entry->rank,
+        .guess = entry->planned_start,
         .horizon = {replay->now, replay->now + replay->site->cluster->scheduler.bf_window},
     };
     if (gate_of(replay, entry)->limit && has_room(replay, entry))
@@ -149,18 +154,36 @@ static bool is_bounded(const struct planner *planner, const struct island *islan
     return planner->replay->settings.plan_depth && island->work > PLAN_FREE_WORK;
 }
 
-/* Whether any job behind this one could still start, so that a booking could change a verdict. */
+static bool could_start_behind(struct planner *planner, struct entry *other,
+                               const struct entry *entry)
+{
+    if (planner->island_of[other->bid.partition] != planner->island_of[entry->bid.partition])
+        return false;
+    if (other->rank != STAND_IN_RANK)
+        return other->rank > entry->rank && entry_is_real(other) &&
+               entry_could_start(planner->replay, other);
+    if (fit_weight(entry_open_lane(other), BASIS_UNHELD) < shape_quorum(other->shape))
+        return false;
+    const GPtrArray *members = other->waiter->members;
+    for (guint i = members->len; i-- > 0;)
+        if (could_start_behind(planner, ((struct waiter *)members->pdata[i])->entries, entry))
+            return true;
+    return false;
+}
+
+/* Whether any job behind this one could still start, so that a booking could change a verdict.
+ * One that could not will not later in the pass either. */
 static bool matters(struct planner *planner, struct island *island, const struct entry *entry)
 {
-    for (;; island->hopeful_end--) {
-        struct entry *last =
-            island->hopeful_end ? queue_entry(planner->replay, island->hopeful_end - 1) : NULL;
-        if (!last || last->rank <= entry->rank)
-            return false;
-        if (&planner->islands[planner->island_of[last->bid.partition]] == island &&
-            entry_is_real(last) && entry_could_start(planner->replay, last))
+    if (!planner->hopeful_listed)
+        supply_list_hopeful(&planner->replay->supply, planner->hopeful);
+    planner->hopeful_listed = true;
+    for (; island->next_hopeful < planner->hopeful->len; island->next_hopeful++) {
+        const struct lane *lane = g_ptr_array_index(planner->hopeful, island->next_hopeful);
+        if (could_start_behind(planner, lane->entry, entry))
             return true;
     }
+    return false;
 }
 
 static bool may_attempt(struct planner *planner, struct entry *entry, bool in_pass)
@@ -194,6 +217,8 @@ static void plan_entry(struct planner *planner, struct entry *entry, bool in_pas
         if (start == NEVER) {
             start = forecast_start(&planner->forecast, &question);
             question.again = true;
+            question.guess = start;
+            entry->planned_start = copy ? entry->planned_start : start;
         }
         planner->attempts[entry->bid.partition]++;
         island->work += replay->site->total_nodes;
@@ -255,8 +280,9 @@ void planner_pass(struct planner *planner)
     struct replay *replay = planner->replay;
     forecast_reset(&planner->forecast, replay->now);
     depth_mark(planner->depth);
+    planner->hopeful_listed = false;
     for (int p = 0; p < planner->partition_count; p++) {
-        planner->islands[p] = (struct island){.hopeful_end = replay->queue->len};
+        planner->islands[p] = (struct island){0};
         planner->attempts[p] = planner->booked[p] = 0;
     }
     for (guint i = 0, open = count_open_partitions(planner); i < replay->queue->len && open; i++) {

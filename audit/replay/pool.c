@@ -2,16 +2,12 @@
 
 #include "audit/replay/vector.h"
 
-/* Columns are filled up to a multiple of this with lanes that nothing suits. */
-enum { VECTOR = 16 };
+#include <stdlib.h>
 
 /* In a larger pool, counting afresh is quicker than looking for a twin. */
 enum { MOST_TO_SEARCH = 8192 };
 
-/* Among the signs in find_news(). */
-enum { SIGNS_OF_SHORTAGE = 077770, SIGNS_OF_DOUBT = 066660 };
-
-enum { FIRST_UNKNOWN = -2, NOT_SEEN = -3 };
+enum { FIRST_UNKNOWN = -2, NOT_SEEN = -3, NOT_DUE = -1 };
 
 /* With copies of what most changes need, so that those touch neither the lane nor its shape. */
 struct odd_lane {
@@ -27,6 +23,7 @@ struct pool *pool_create(uint64_t *kinds, int32_t *withheld, int view)
     pool->kinds = kinds;
     pool->withheld = withheld;
     pool->view = view;
+    pool->next_due = NEVER;
     pool->odd = ARRAY_NEW(struct odd_lane);
     pool->watchers = g_ptr_array_new();
     return pool;
@@ -34,8 +31,7 @@ struct pool *pool_create(uint64_t *kinds, int32_t *withheld, int view)
 
 void pool_destroy(struct pool *pool)
 {
-    for (int column = 0; column < COLUMNS; column++)
-        g_free(pool->columns[column]);
+    free(pool->columns[0]);
     g_array_unref(pool->odd);
     g_ptr_array_unref(pool->watchers);
     g_free(pool->lanes);
@@ -89,15 +85,13 @@ static void take_totals(struct pool *pool, const struct site *site,
                 pool->totals[trust][r] += vacancies->sums[k][trust][r];
 }
 
-static int padded(int lanes)
-{
-    return (lanes + VECTOR - 1) & -VECTOR;
-}
-
+/* Columns are filled up to whole vectors with lanes that nothing suits. */
 static void blank_lane(struct pool *pool, int index)
 {
     for (int column = 0; column < COLUMNS; column++)
-        pool->columns[column][index] = column == COLUMN_LEAST ? INT32_MAX : 0;
+        pool->columns[column][index] = 0;
+    pool->columns[COLUMN_LEAST][index] = INT32_MAX;
+    pool->columns[COLUMN_DUE][index] = NOT_DUE;
 }
 
 static void make_room_for_lane(struct pool *pool)
@@ -106,8 +100,16 @@ static void make_room_for_lane(struct pool *pool)
         return;
     pool->capacity = MAX(VECTOR, 2 * pool->capacity);
     pool->lanes = g_renew(struct lane *, pool->lanes, pool->capacity);
-    for (int column = 0; column < COLUMNS; column++)
-        pool->columns[column] = g_renew(int32_t, pool->columns[column], pool->capacity);
+    /* Columns a power of two apart would compete for the same places in the cache. */
+    int stride = pool->capacity + VECTOR;
+    int32_t *cells = vector_new(COLUMNS * stride);
+    int32_t *old = pool->columns[0];
+    for (int column = 0; column < COLUMNS; column++, cells += stride) {
+        if (old)
+            memcpy(cells, pool->columns[column], (size_t)pool->count * sizeof *cells);
+        pool->columns[column] = cells;
+    }
+    free(old);
     for (int index = pool->count; index < pool->capacity; index++)
         blank_lane(pool, index);
 }
@@ -137,7 +139,7 @@ VECTORISED static int find_plain(int32_t *const columns[COLUMNS], int lanes,
                                  const int32_t least[RESOURCES], int32_t whole)
 {
     int found = NONE;
-    for (int i = 0; i < padded(lanes); i++) {
+    for (int i = 0; i < vector_padded(lanes); i++) {
         int32_t differs = (columns[COLUMN_LEAST + RESOURCE_CPU][i] ^ least[RESOURCE_CPU]) |
                           (columns[COLUMN_LEAST + RESOURCE_MEM][i] ^ least[RESOURCE_MEM]) |
                           (columns[COLUMN_LEAST + RESOURCE_GPU][i] ^ least[RESOURCE_GPU]) |
@@ -181,6 +183,7 @@ void pool_join(struct pool *pool, struct lane *lane, const struct vacancies *vac
         [COLUMN_RANK] = rank,
         [COLUMN_FIRST] = LAST_RANK,
         [COLUMN_SEEN] = NOT_SEEN,
+        [COLUMN_DUE] = NOT_DUE,
     };
     if (!pool->count)
         take_totals(pool, shape->site, vacancies);
@@ -215,6 +218,8 @@ void pool_leave(struct lane *lane)
     pool->lanes[lane->index] = pool->lanes[last];
     pool->lanes[last]->index = lane->index;
     lane->pool = NULL;
+    if (!pool->count)
+        pool->next_due = NEVER;
 }
 
 void pool_watch(struct lane *lane, bool watching)
@@ -226,12 +231,12 @@ void pool_watch(struct lane *lane, bool watching)
     lane->watching = watching;
 }
 
-static void disturb_watchers(struct pool *pool, const struct room *room)
+static void disturb_watchers(struct pool *pool, const struct swap *swap)
 {
     for (guint i = 0; i < pool->watchers->len; i++) {
         struct lane *lane = g_ptr_array_index(pool->watchers, i);
-        lane->disturbed =
-            lane->disturbed || lane->shape->uses_counters || lane_offer(lane, room).cpus;
+        lane->disturbed = lane->disturbed || lane->shape->uses_counters ||
+                          lane_weight(lane, swap->from) || lane_weight(lane, swap->to);
     }
 }
 
@@ -258,11 +263,11 @@ static inline int32_t suits(int32_t *const columns[COLUMNS], int i, struct probe
              ((columns[COLUMN_WHOLE][i] & probe.not_whole) == 0));
 }
 
-VECTORISED static void count_plain(int32_t *const columns[COLUMNS], int lanes, struct probe probe,
-                                   int32_t *restrict counts, int32_t nodes)
+VECTORISED static void count_plain(int32_t *const columns[COLUMNS], int lanes, struct probe from,
+                                   struct probe to, int32_t *restrict counts, int32_t nodes)
 {
-    for (int i = 0; i < padded(lanes); i++)
-        counts[i] += nodes & suits(columns, i, probe);
+    for (int i = 0; i < vector_padded(lanes); i++)
+        counts[i] += (nodes & suits(columns, i, to)) - (nodes & suits(columns, i, from));
 }
 
 static inline int32_t odd_weight(const struct odd_lane *odd, const struct room *room,
@@ -271,26 +276,42 @@ static inline int32_t odd_weight(const struct odd_lane *odd, const struct room *
     if (!odd->all_cpus)
         return lane_weight(odd->lane, room);
     int32_t tasks = odd->least_cpus > 1 ? probe.cpus / odd->least_cpus : probe.cpus;
-    if (odd->least_memory)
-        tasks = MIN(tasks, probe.memory / odd->least_memory);
+    if ((int64_t)tasks * odd->least_memory > probe.memory)
+        tasks = probe.memory / odd->least_memory;
     return MIN(tasks * odd->least_cpus, odd->all_cpus);
 }
 
-void pool_count(struct pool *pool, const struct site *site, const struct vacancy *vacancy,
-                int32_t nodes)
+static void count_swap(struct pool *pool, const struct site *site, const struct swap *swap,
+                       enum trust trust)
 {
-    const struct room *room = &vacancy->room;
-    int32_t *counts = pool->columns[COLUMN_COUNT + vacancy->trust];
-    pool->changed = true;
-    for (int r = 0; r < RESOURCES; r++)
-        pool->totals[vacancy->trust][r] += (int64_t)nodes * room->free[r];
-    disturb_watchers(pool, room);
-    if (!room->free[RESOURCE_CPU])
+    int32_t *counts = pool->columns[COLUMN_COUNT + trust];
+    if (!swap->from->free[RESOURCE_CPU] && !swap->to->free[RESOURCE_CPU])
         return;
-    struct probe probe = probe_of(pool, site, room);
-    count_plain(pool->columns, pool->count, probe, counts, nodes);
+    struct probe from = probe_of(pool, site, swap->from);
+    struct probe to = probe_of(pool, site, swap->to);
+    count_plain(pool->columns, pool->count, from, to, counts, swap->nodes);
     ARRAY_FOREACH (const struct odd_lane, odd, pool->odd)
-        counts[odd->index] += nodes * odd_weight(odd, room, probe);
+        counts[odd->index] +=
+            swap->nodes * (odd_weight(odd, swap->to, to) - odd_weight(odd, swap->from, from));
+}
+
+void pool_count(struct pool *pool, const struct site *site, const struct vacancy *from,
+                const struct vacancy *to, int32_t nodes)
+{
+    struct swap swap = {&from->room, &to->room, nodes};
+    pool->changed = true;
+    for (int r = 0; r < RESOURCES; r++) {
+        pool->totals[from->trust][r] -= (int64_t)nodes * from->room.free[r];
+        pool->totals[to->trust][r] += (int64_t)nodes * to->room.free[r];
+    }
+    disturb_watchers(pool, &swap);
+    if (from->trust == to->trust) {
+        count_swap(pool, site, &swap, to->trust);
+        return;
+    }
+    const struct room no_room = {.kind = to->room.kind};
+    count_swap(pool, site, &(struct swap){&from->room, &no_room, nodes}, from->trust);
+    count_swap(pool, site, &(struct swap){&no_room, &to->room, nodes}, to->trust);
 }
 
 static inline void add_held(int32_t *held, int32_t *first, int32_t *first_weight, int32_t rank,
@@ -311,13 +332,14 @@ static inline int32_t is_held(int32_t *const columns[COLUMNS], int i, struct hol
 }
 
 VECTORISED static void count_plain_held(int32_t *const columns[COLUMNS], int lanes,
-                                        struct probe probe, struct hold hold, int32_t nodes,
-                                        int32_t *restrict held, int32_t *restrict first,
-                                        int32_t *restrict first_weight)
+                                        struct probe from, struct probe to, struct hold hold,
+                                        int32_t nodes, int32_t *restrict held,
+                                        int32_t *restrict first, int32_t *restrict first_weight)
 {
-    for (int i = 0; i < padded(lanes); i++)
+    for (int i = 0; i < vector_padded(lanes); i++)
         add_held(&held[i], &first[i], &first_weight[i], hold.rank,
-                 nodes & suits(columns, i, probe) & is_held(columns, i, hold));
+                 ((nodes & suits(columns, i, to)) - (nodes & suits(columns, i, from))) &
+                     is_held(columns, i, hold));
 }
 
 void lane_count_held(struct lane *lane, const struct room *room, int32_t holder, int32_t nodes)
@@ -327,20 +349,22 @@ void lane_count_held(struct lane *lane, const struct room *room, int32_t holder,
                  lane_cell(lane, COLUMN_FIRST_WEIGHT), holder, nodes * lane_weight(lane, room));
 }
 
-void pool_count_held(struct pool *pool, const struct site *site, const struct room *room,
-                     const struct hold *hold, int32_t nodes)
+void pool_count_held(struct pool *pool, const struct site *site, const struct swap *swap,
+                     const struct hold *hold)
 {
     pool->changed = true;
-    disturb_watchers(pool, room);
-    struct probe probe = probe_of(pool, site, room);
-    count_plain_held(pool->columns, pool->count, probe, *hold, nodes, pool->columns[COLUMN_HELD],
-                     pool->columns[COLUMN_FIRST], pool->columns[COLUMN_FIRST_WEIGHT]);
+    disturb_watchers(pool, swap);
+    struct probe from = probe_of(pool, site, swap->from);
+    struct probe to = probe_of(pool, site, swap->to);
+    count_plain_held(pool->columns, pool->count, from, to, *hold, swap->nodes,
+                     pool->columns[COLUMN_HELD], pool->columns[COLUMN_FIRST],
+                     pool->columns[COLUMN_FIRST_WEIGHT]);
     ARRAY_FOREACH (const struct odd_lane, odd, pool->odd)
         if (is_held(pool->columns, odd->index, *hold))
-            add_held(&pool->columns[COLUMN_HELD][odd->index],
-                     &pool->columns[COLUMN_FIRST][odd->index],
-                     &pool->columns[COLUMN_FIRST_WEIGHT][odd->index], hold->rank,
-                     nodes * odd_weight(odd, room, probe));
+            add_held(
+                &pool->columns[COLUMN_HELD][odd->index], &pool->columns[COLUMN_FIRST][odd->index],
+                &pool->columns[COLUMN_FIRST_WEIGHT][odd->index], hold->rank,
+                swap->nodes * (odd_weight(odd, swap->to, to) - odd_weight(odd, swap->from, from)));
 }
 
 void lane_forget_held(struct lane *lane)
@@ -371,7 +395,7 @@ VECTORISED static int32_t find_news(int32_t *const columns[COLUMNS], int lanes,
                                     int32_t *restrict seen_first, int32_t *restrict news)
 {
     int32_t any = 0;
-    for (int i = 0; i < padded(lanes); i++) {
+    for (int i = 0; i < vector_padded(lanes); i++) {
         int32_t quorum = columns[COLUMN_QUORUM][i];
         int32_t sure = columns[COLUMN_COUNT + TRUST_SURE][i];
         int32_t down = columns[COLUMN_COUNT + TRUST_OUT][i];
@@ -409,26 +433,70 @@ void pool_forget_holder(struct pool *pool, int32_t rank)
         seen_first[i] = seen_first[i] == rank ? NOT_SEEN : seen_first[i];
 }
 
-void pool_settle(struct pool *pool, void (*notice)(struct lane *lane, void *context), void *context)
+/* Adds the lanes that are due to the news. Returns when the next is. */
+VECTORISED static uint32_t find_due(uint32_t *restrict due, int lanes, uint32_t now,
+                                    int32_t *restrict news)
 {
-    const int32_t *news = pool->columns[COLUMN_NEWS];
+    uint32_t next = UNLIMITED;
+    for (int i = 0; i < vector_padded(lanes); i++) {
+        news[i] |= due[i] <= now;
+        due[i] |= -(uint32_t)(due[i] <= now);
+        next = MIN(next, due[i]);
+    }
+    return next;
+}
+
+static void list_news(const struct pool *pool, GPtrArray *lanes)
+{
+    int *listed = pool->columns[COLUMN_LISTED];
+    int count = vector_select((const uint32_t *)pool->columns[COLUMN_NEWS], pool->count, 1,
+                              UINT32_MAX, listed);
+    guint first = lanes->len;
+    g_ptr_array_set_size(lanes, (gint)first + count);
+    for (int i = 0; i < count; i++)
+        lanes->pdata[first + (guint)i] = pool->lanes[listed[i]];
+}
+
+VECTORISED static void find_hopeful(int32_t *const columns[COLUMNS], int lanes,
+                                    int32_t *restrict news)
+{
+    for (int i = 0; i < vector_padded(lanes); i++)
+        news[i] = (columns[COLUMN_RANK][i] != 0) &
+                  (columns[COLUMN_COUNT + TRUST_SURE][i] + columns[COLUMN_COUNT + TRUST_UNSURE][i] -
+                       columns[COLUMN_HELD][i] >=
+                   columns[COLUMN_QUORUM][i]);
+}
+
+void pool_list_hopeful(struct pool *pool, GPtrArray *lanes)
+{
+    find_hopeful(pool->columns, pool->count, pool->columns[COLUMN_NEWS]);
+    list_news(pool, lanes);
+}
+
+void pool_settle(struct pool *pool, int64_t now, GPtrArray *stirred)
+{
+    int32_t *news = pool->columns[COLUMN_NEWS];
     int32_t totals[3][RESOURCES];
     for (int r = 0; r < RESOURCES; r++) {
         totals[0][r] = clamped(pool->totals[TRUST_SURE][r] + pool->totals[TRUST_UNSURE][r]);
         totals[1][r] = clamped(pool->totals[TRUST_SURE][r] + pool->totals[TRUST_HOPED][r]);
         totals[2][r] = clamped(pool->totals[TRUST_SURE][r]);
     }
-    if (find_news(pool->columns, pool->count, (const int32_t(*)[RESOURCES])totals,
-                  pool->columns[COLUMN_SEEN], pool->columns[COLUMN_SEEN_FIRST],
-                  pool->columns[COLUMN_NEWS]))
-        for (int i = 0; i < pool->count; i++)
-            if (news[i])
-                notice(pool->lanes[i], context);
+    bool any = find_news(pool->columns, pool->count, (const int32_t(*)[RESOURCES])totals,
+                         pool->columns[COLUMN_SEEN], pool->columns[COLUMN_SEEN_FIRST], news);
+    if (pool->next_due <= now + 1) {
+        uint32_t next =
+            find_due((uint32_t *)pool->columns[COLUMN_DUE], pool->count, (uint32_t)now, news);
+        pool->next_due = next == UNLIMITED ? NEVER : next;
+        any = true;
+    }
     for (guint i = 0; i < pool->watchers->len; i++) {
         struct lane *lane = g_ptr_array_index(pool->watchers, i);
-        if (lane->disturbed)
-            notice(lane, context);
+        news[lane->index] |= lane->disturbed;
+        any |= lane->disturbed;
         lane->disturbed = false;
     }
+    if (any)
+        list_news(pool, stirred);
     pool->changed = false;
 }

@@ -5,6 +5,8 @@
 /* Ranks leave gaps, so that a newcomer mostly finds one without moving the others. */
 enum { RANK_STEP = 4096 };
 
+enum { LOOK_AHEAD = 8 };
+
 static int compare(const struct entry *a, const struct entry *b)
 {
     const struct cohort *x = a->waiter->cohort;
@@ -87,7 +89,7 @@ void queue_remove(struct replay *replay, struct entry *entry)
     entry->rank = 0;
 }
 
-/* Few entries move from one period to the next, and those not far. */
+/* For a queue that is in order but for some ties. */
 static bool sort_by_insertion(struct replay *replay)
 {
     struct entry **entries = (struct entry **)replay->queue->pdata;
@@ -103,11 +105,36 @@ static bool sort_by_insertion(struct replay *replay)
     return moves_left > 0;
 }
 
+/* Sorts by precedence and priority. Equals stay in the order that they had. */
+static void sort_by_priority(struct replay *replay)
+{
+    guint count = replay->queue->len;
+    g_autofree struct entry **before = g_memdup(replay->queue->pdata, count * sizeof(gpointer));
+    g_autoptr(GArray) order =
+        g_array_set_size(g_array_sized_new(FALSE, FALSE, sizeof(struct timed), count), count);
+    struct timed *places = ARRAY_DATA(order, struct timed);
+    bool precedence_varies = false;
+    for (guint i = 0; i < count; i++) {
+        if (i + LOOK_AHEAD < count)
+            memory_fetch(before[i + LOOK_AHEAD]->waiter->cohort, 1);
+        set_priority(replay, before[i]);
+        places[i] = (struct timed){~before[i]->priority, i};
+        precedence_varies |= before[i]->precedence != before[0]->precedence;
+    }
+    timed_sort(order);
+    if (precedence_varies) {
+        ARRAY_FOREACH (struct timed, place, order)
+            place->time = ~before[place->item]->precedence;
+        timed_sort(order);
+    }
+    for (guint i = 0; i < count; i++)
+        replay->queue->pdata[i] = before[places[i].item];
+}
+
 void queue_reorder(struct replay *replay, int64_t time)
 {
     replay->priorities_at = time;
-    for (guint i = 0; i < replay->queue->len; i++)
-        set_priority(replay, queue_entry(replay, i));
+    sort_by_priority(replay);
     if (!sort_by_insertion(replay))
         g_ptr_array_sort(replay->queue, by_order);
     renumber(replay);

@@ -1,5 +1,6 @@
 #include "audit/replay/replay.h"
 
+#include "audit/infer/pace.h"
 #include "audit/infer/passes.h"
 #include "audit/infer/priority.h"
 #include "audit/replay/gate.h"
@@ -48,20 +49,12 @@ static int64_t next_arrival(const struct replay *replay)
                : NEVER;
 }
 
-/* Most alarms are called off before the next pass, so later ones enter the heap only then. */
-static void queue_alarm(struct replay *replay, struct waiter *waiter)
-{
-    if (waiter->alarm >= replay->next_pass || waiter->alarm == waiter->alarm_in_heap ||
-        waiter->is_probe)
-        return;
-    waiter->alarm_in_heap = waiter->alarm;
-    timed_push(replay->alarms, waiter->alarm, waiter->number);
-}
-
 void replay_set_alarm(struct replay *replay, struct waiter *waiter, int64_t time)
 {
-    waiter->alarm = MIN(waiter->alarm, time);
-    queue_alarm(replay, waiter);
+    if (time >= waiter->alarm || time >= waiter->rebind_at || waiter->is_probe)
+        return;
+    waiter->alarm = time;
+    timed_push(replay->alarms, time, waiter->number);
 }
 
 static void ring_alarms(struct replay *replay)
@@ -69,12 +62,11 @@ static void ring_alarms(struct replay *replay)
     while (timed_at(replay->alarms, 0) <= replay->now) {
         struct waiter *waiter = replay_waiter(replay, timed_item(replay->alarms, 0));
         timed_pop(replay->alarms);
-        if (!waiter || waiter->alarm > replay->now)
+        if (!waiter || MIN(waiter->alarm, waiter->rebind_at) > replay->now)
             continue;
         waiter->alarm = NEVER;
         if (waiter->rebind_at <= replay->now)
             waiter_bind(replay, waiter);
-        replay_set_alarm(replay, waiter, waiter->rebind_at);
         for (int i = 0; i < waiter->entry_count; i++)
             waiter->entries[i].gate.until = 0;
         replay_mark(replay, waiter);
@@ -107,11 +99,6 @@ static void restart_plan(struct replay *replay, int64_t time)
         queue_reorder(replay, priorities_at);
 }
 
-static void notice_lane(struct lane *lane, void *context)
-{
-    replay_mark(context, lane->entry->waiter);
-}
-
 static void forget_last_step(struct replay *replay)
 {
     for (guint i = 0; i < replay->marked->len; i++)
@@ -132,19 +119,16 @@ void replay_step(struct replay *replay, int64_t time)
     }
     bool pass = time >= replay->next_pass;
     replay->now = time;
+    replay->allowance = pace_allowance(replay->history, replay->site->cluster, time);
     if (pass)
         restart_plan(replay, time);
-    for (guint i = 0; pass && i < replay->waiters->len; i++)
-        queue_alarm(replay, g_ptr_array_index(replay->waiters, i));
-    for (guint i = 0; pass && i < replay->stand_ins->len; i++)
-        queue_alarm(replay, g_ptr_array_index(replay->stand_ins, i));
     apply_node_events(replay);
     apply_queue_events(replay);
     if (pass)
         planner_pass(replay->planner);
     else if (replay->newcomers->len)
         planner_add_newcomers(replay->planner);
-    supply_settle(&replay->supply, notice_lane, replay);
+    supply_settle(&replay->supply, time);
 }
 
 int64_t replay_next_time(struct replay *replay)
@@ -155,6 +139,7 @@ int64_t replay_next_time(struct replay *replay)
         next_arrival(replay),
         timed_at(history->departures, replay->next_departure),
         timed_at(replay->alarms, 0),
+        supply_next_due(&replay->supply),
         replay->waiters->len ? replay->next_pass : NEVER,
     };
     int64_t next = NEVER;

@@ -18,28 +18,32 @@ struct gate {
 
 /* One of a waiter's bids, in the queue. */
 struct entry {
+    /* What following a precedent reads comes first, to share cache lines. */
     struct waiter *waiter;
     struct entry *stand_in; /* whose lanes count for it while it has none; mostly NULL */
+    struct lane anywhere;   /* in no pool where fit is unknown */
+    struct lane unreserved; /* in a pool only while reservations take nodes from it */
+    struct pool *home;      /* that of `anywhere`, also once the waiter has left */
     struct bid bid;
+
     int32_t rank; /* rises along the queue; 0 outside it */
     uint32_t priority;
     uint32_t precedence; /* what sorts before priority: preemption, a reservation, PriorityTier */
     bool unreached;      /* backfill's bounds stop short of it */
 
     bool may_book;
-    int64_t booked_in; /* when the last plan was made in which it had a booking */
+    int64_t planned_start; /* as last forecast */
+    int64_t booked_in;     /* when the last plan was made in which it had a booking */
 
     /* These hold until the waiter is bound again. */
     const struct shape *shape;
-    struct pool *home; /* that of `anywhere`, also once the waiter has left */
+    int *peers; /* how many entries are bound to the shape */
     struct impossibility impossibility;
     bool estimated; /* it started although it looked impossible, or a limit is unknown */
     bool partition_down;
     bool license_unknown;
     uint32_t reserve_threshold;
-    struct lane anywhere;   /* in no pool where fit is unknown */
-    struct lane unreserved; /* in a pool only while reservations take nodes from it */
-    struct check *checks;   /* the throttle, the limits, then the licences */
+    struct check *checks; /* the throttle, the limits, then the licences */
     int check_count, first_license;
     bool any_license;
     const struct check *never_passes;
@@ -58,11 +62,12 @@ struct waiter {
     bool is_component; /* of a heterogeneous job */
     bool marked;
     int64_t rebind_at;
-    int64_t alarm, alarm_in_heap;
-    int64_t apart_until; /* no stand-in may count for it before then */
-    int position;        /* in replay.waiters or replay.stand_ins */
-    void *notes;         /* for whoever drives the replay */
+    int64_t alarm;
+    int64_t apart_until;      /* no stand-in may count for it before then */
+    const GPtrArray *members; /* for a stand-in: the waiters for which it counts */
+    int position;             /* in replay.waiters or replay.stand_ins */
     int entry_count;
+    void *notes; /* for whoever drives the replay */
     struct entry entries[];
 };
 
@@ -84,6 +89,7 @@ struct replay {
     const struct site *site;
     struct replay_settings settings;
     int64_t now;
+    int64_t allowance; /* for which a job that could start may now wait for a pass */
     struct supply supply;
     struct meter meter;
     struct rulebook *rulebook;
@@ -101,7 +107,7 @@ struct replay {
     struct share_memo *share_memos;
     GPtrArray *newcomers; /* struct entry *: joined the queue in this step */
     struct planner *planner;
-    GArray *alarms; /* a heap of struct timed: the cohorts with one before the next pass */
+    GArray *alarms; /* a heap of struct timed: cohorts, of which some may have left */
 
     /* What the last step brought. */
     GPtrArray *marked;  /* struct waiter * */

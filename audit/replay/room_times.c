@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { ROOM_TIMES_KEPT = 256, CHUNK = 32 };
+enum { ROOM_TIMES_KEPT = 256 };
 
 /* Plain shapes that need the same of a node share their times. */
 struct times_key {
@@ -21,7 +21,8 @@ struct kept_times {
 
 void room_times_init(struct room_times *times, const struct occupancy *occupancy)
 {
-    *times = (struct room_times){occupancy, g_new0(struct kept_times, ROOM_TIMES_KEPT)};
+    *times = (struct room_times){occupancy, g_new0(struct kept_times, ROOM_TIMES_KEPT),
+                                 g_new(int, occupancy->node_count)};
 }
 
 void room_times_clear(struct room_times *times)
@@ -29,6 +30,7 @@ void room_times_clear(struct room_times *times)
     for (int i = 0; i < ROOM_TIMES_KEPT; i++)
         g_free(times->kept[i].times);
     g_free(times->kept);
+    g_free(times->scratch);
 }
 
 static bool is_simple(const struct occupancy *occupancy, const struct shape *shape)
@@ -80,19 +82,9 @@ static uint32_t general_time(const struct occupancy *occupancy, const struct sha
     return UNLIMITED;
 }
 
-/* One bit for each of up to CHUNK nodes. */
-VECTORISED static uint32_t changed_from(const uint32_t *changed_in, uint32_t count,
-                                        uint32_t changes)
-{
-    uint32_t bits = 0;
-    for (uint32_t i = 0; i < count; i++)
-        bits |= (uint32_t)(changed_in[i] >= changes) << i;
-    return bits;
-}
-
 /* For nodes of one kind, of which those changed from `changes` on are out of date. */
 static void mend(const struct occupancy *occupancy, const struct shape *shape,
-                 struct node_range range, uint32_t changes, uint32_t *times)
+                 struct node_range range, uint32_t changes, uint32_t *times, int *scratch)
 {
     int32_t slack[RESOURCES];
     bool simple = is_simple(occupancy, shape);
@@ -102,16 +94,13 @@ static void mend(const struct occupancy *occupancy, const struct shape *shape,
         memcpy(times, occupancy->empty_at + range.first, (size_t)range.count * sizeof *times);
         return;
     }
-    for (int chunk = 0; chunk < range.count; chunk += CHUNK) {
-        uint32_t bits = changed_from(occupancy->changed_in + range.first + chunk,
-                                     (uint32_t)MIN(CHUNK, range.count - chunk), changes);
-        for (; bits; bits &= bits - 1) {
-            int at = chunk + __builtin_ctz(bits);
-            int node = range.first + at;
-            times[at] = occupancy->empty_at[node] == UNLIMITED ? UNLIMITED
-                        : simple ? simple_time(&occupancy->nodes[node], slack)
-                                 : general_time(occupancy, shape, node);
-        }
+    int count = vector_select(occupancy->changed_in + range.first, range.count, changes, UINT32_MAX,
+                              scratch);
+    SPAN_FOREACH (const int, at, scratch, count) {
+        int node = range.first + *at;
+        times[*at] = occupancy->empty_at[node] == UNLIMITED ? UNLIMITED
+                     : simple ? simple_time(&occupancy->nodes[node], slack)
+                              : general_time(occupancy, shape, node);
     }
 }
 
@@ -135,7 +124,7 @@ const uint32_t *room_times_of(struct room_times *times, const struct shape *shap
     }
     for (int r = 0; r < domain->range_count && kept->changes <= occupancy->changes; r++)
         mend(occupancy, shape, domain->ranges[r], kept->changes,
-             kept->times + (domain->ranges[r].first - span.first));
+             kept->times + (domain->ranges[r].first - span.first), times->scratch);
     kept->changes = occupancy->changes + 1;
     return kept->times;
 }

@@ -8,6 +8,7 @@
 struct room_times {
     const struct occupancy *occupancy;
     struct kept_times *kept;
+    int *scratch; /* one for each node */
 };
 
 void room_times_init(struct room_times *times, const struct occupancy *occupancy);

@@ -9,8 +9,8 @@ enum { PASSES_APART = 8 };
 bool stand_in_suits(const struct replay *replay, const struct waiter *waiter)
 {
     const struct entry *entry = waiter->entries;
-    if (waiter->apart_until > replay->now || waiter->entry_count > 1 || !entry->rank ||
-        entry->stand_in || waiter->is_component || !entry_is_considered(entry) ||
+    if (waiter->apart_until > replay->now || *entry->peers < 2 || waiter->entry_count > 1 ||
+        !entry->rank || entry->stand_in || waiter->is_component || !entry_is_considered(entry) ||
         entry->shape->request.switches || entry->gate.limit || entry->gate.license ||
         entry->gate.estimated || entry->gate.until != NEVER ||
         cohort_job(replay->history, waiter->cohort)->reservation_id)
@@ -39,7 +39,6 @@ struct waiter *stand_in_create(struct replay *replay, const struct waiter *model
     stand_in->tasks = 0;
     stand_in->marked = false;
     stand_in->rebind_at = stand_in->alarm = NEVER;
-    stand_in->alarm_in_heap = 0;
     stand_in->position = (int)replay->stand_ins->len;
     stand_in->notes = NULL;
     *entry = model->entries[0];
@@ -63,6 +62,8 @@ void stand_in_destroy(struct replay *replay, struct waiter *stand_in)
     g_hash_table_remove(replay->waiter_of_cohort, GUINT_TO_POINTER(stand_in->number));
     if (stand_in->marked)
         g_ptr_array_remove(replay->marked, stand_in);
+    g_ptr_array_remove(replay->supply.stirred, &stand_in->entries->anywhere);
+    g_ptr_array_remove(replay->supply.stirred, &stand_in->entries->unreserved);
     g_free(stand_in);
 }
 
@@ -72,7 +73,6 @@ void stand_in_take_over(struct replay *replay, struct waiter *stand_in, struct w
     supply_leave(&replay->supply, &waiter->entries->unreserved);
     waiter->entries->stand_in = stand_in->entries;
     waiter->alarm = NEVER;
-    replay_set_alarm(replay, waiter, waiter->rebind_at);
 }
 
 void stand_in_keep_apart(struct replay *replay, struct waiter *waiter)

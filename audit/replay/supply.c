@@ -5,7 +5,9 @@ void supply_init(struct supply *supply, const struct history *history, int64_t t
     *supply = (struct supply){
         .views = ARRAY_NEW(struct supply_view),
         .opened = g_array_sized_new(FALSE, FALSE, sizeof(int), (guint)history_node_count(history)),
-        .is_open = g_new0(bool, history_node_count(history))};
+        .is_open = g_new0(bool, history_node_count(history)),
+        .stirred = g_ptr_array_new(),
+        .scratch = g_new(int, history_node_count(history))};
     occupancy_init(&supply->occupancy, history, time);
     plan_init(&supply->plan, history_node_count(history));
     keyed_init(&supply->pools, sizeof(struct pool *));
@@ -26,6 +28,8 @@ void supply_clear(struct supply *supply)
     occupancy_clear(&supply->occupancy);
     g_array_unref(supply->views);
     g_array_unref(supply->opened);
+    g_ptr_array_unref(supply->stirred);
+    g_free(supply->scratch);
     g_free(supply->is_open);
     g_free(supply->census);
 }
@@ -33,78 +37,86 @@ void supply_clear(struct supply *supply)
 static struct supply_view *view_numbered(struct supply *supply, int number)
 {
     while (supply->views->len <= (guint)number) {
-        struct supply_view view = {
-            .pools = g_ptr_array_new(), .held = ARRAY_NEW(struct batch), .held_stale = true};
+        struct supply_view view = {.pools = g_ptr_array_new(),
+                                   .held = g_array_sized_new(FALSE, FALSE, sizeof(struct holding),
+                                                             (guint)supply->occupancy.node_count),
+                                   .held_stale = true};
         vacancies_init(&view.vacancies, &supply->occupancy, (int)supply->views->len);
         g_array_append_val(supply->views, view);
     }
     return &g_array_index(supply->views, struct supply_view, number);
 }
 
-static void apply_batch(struct supply *supply, struct supply_view *view, struct batch *batch)
+static const struct room no_room = {0};
+
+/* What the plan can hold of a vacancy. */
+static const struct room *room_to_hold(const struct vacancy *vacancy)
 {
-    const struct site *site = supply->occupancy.site;
-    const struct room *room = &batch->vacancy.room;
-    if (!batch->nodes)
-        return;
-    if (!batch->holds_only)
-        vacancies_add(&view->vacancies, &batch->vacancy, batch->nodes);
-    view->held_stale |= batch->chain != 0;
+    return vacancy_counts(vacancy) && vacancy->room.free[RESOURCE_CPU] ? &vacancy->room : &no_room;
+}
+
+static void count_hold(struct supply *supply, struct supply_view *view, int kind,
+                       const struct swap *swap, const struct hold *hold)
+{
     for (guint i = 0; i < view->pools->len; i++) {
         struct pool *pool = g_ptr_array_index(view->pools, i);
-        if (!bitset_has(pool->kinds, room->kind))
-            continue;
-        if (!batch->holds_only)
-            pool_count(pool, site, &batch->vacancy, batch->nodes);
-        for (struct hold hold = HOLD_BEFORE_FIRST;
-             batch->chain && plan_next_hold(&supply->plan, batch->chain, &hold);)
-            pool_count_held(pool, site, room, &hold, batch->nodes);
+        if (bitset_has(pool->kinds, kind))
+            pool_count_held(pool, supply->occupancy.site, swap, hold);
+    }
+}
+
+static void count_chain(struct supply *supply, struct supply_view *view, int kind,
+                        const struct swap *swap, int32_t chain)
+{
+    for (struct hold hold = HOLD_BEFORE_FIRST; plan_next_hold(&supply->plan, chain, &hold);)
+        count_hold(supply, view, kind, swap, &hold);
+}
+
+static void apply_batch(struct supply *supply, struct supply_view *view, struct batch *batch)
+{
+    int kind = batch->to.room.kind;
+    if (!batch->nodes)
+        return;
+    vacancies_add(&view->vacancies, &batch->from, -batch->nodes);
+    vacancies_add(&view->vacancies, &batch->to, batch->nodes);
+    for (guint i = 0; i < view->pools->len; i++) {
+        struct pool *pool = g_ptr_array_index(view->pools, i);
+        if (bitset_has(pool->kinds, kind))
+            pool_count(pool, supply->occupancy.site, &batch->from, &batch->to, batch->nodes);
+    }
+    struct swap held = {room_to_hold(&batch->from), room_to_hold(&batch->to), batch->nodes};
+    if (batch->chain && held.from != held.to) {
+        view->held_stale = true;
+        count_chain(supply, view, kind, &held, batch->chain);
     }
     batch->nodes = 0;
 }
 
-static void apply_batches(struct supply *supply)
+static void count_node(struct supply *supply, struct supply_view *view, int number, int node)
 {
-    ARRAY_FOREACH (struct supply_view, view, supply->views)
-        for (size_t i = 0; i < G_N_ELEMENTS(view->batches); i++)
-            apply_batch(supply, view, &view->batches[i]);
-}
-
-static int32_t chain_that_matters(const struct supply *supply, int node,
-                                  const struct vacancy *vacancy)
-{
-    return vacancy_counts(vacancy) && vacancy->room.free[RESOURCE_CPU] ? supply->plan.chain_of[node]
-                                                                       : 0;
-}
-
-static void count_node(struct supply *supply, int node, int sign, bool holds_only)
-{
-    for (guint number = 0; number < supply->views->len; number++) {
-        struct supply_view *view = &g_array_index(supply->views, struct supply_view, number);
-        struct vacancy found[2];
-        if (holds_only &&
-            !(bitset_has(view->vacancies.with_cpus, node) && supply->plan.chain_of[node]))
+    struct vacancy found[READINGS];
+    vacancies_read(&supply->occupancy, node, number, found);
+    view->vacancies.most_cpus[node] = vacancies_most_cpus(found);
+    for (int reading = 0; reading < READINGS; reading++) {
+        struct vacancy *known = &view->vacancies.of_node[reading][node];
+        struct batch *batch = &view->batches[reading];
+        int32_t chain = reading == AS_ESTIMATED ? supply->plan.chain_of[node] : 0;
+        if (vacancy_equal(known, &found[reading]))
             continue;
-        int count = vacancies_of_node(&supply->occupancy, node, (int)number, found);
-        if (sign > 0 && !holds_only)
-            bitset_put(view->vacancies.with_cpus, node,
-                       count && found[count - 1].room.free[RESOURCE_CPU]);
-        for (int i = 0; i < count; i++) {
-            struct batch *batch = &view->batches[i];
-            int32_t chain = chain_that_matters(supply, node, &found[i]);
-            if (holds_only && !chain)
-                continue;
-            if (!batch->nodes || batch->chain != chain ||
-                !vacancy_equal(&batch->vacancy, &found[i])) {
-                apply_batch(supply, view, batch);
-                *batch = (struct batch){found[i], chain, 0, holds_only};
-            }
-            batch->nodes += sign;
+        if (!batch->nodes || batch->chain != chain || !vacancy_equal(&batch->from, known) ||
+            !vacancy_equal(&batch->to, &found[reading])) {
+            apply_batch(supply, view, batch);
+            *batch = (struct batch){*known, found[reading], chain, 0};
         }
+        batch->nodes++;
+        *known = found[reading];
     }
-    if (!holds_only)
-        census_count(&supply->occupancy, node, sign,
-                     supply->census[supply->occupancy.site->kind_of[node]]);
+}
+
+static void count_census(struct supply *supply, int node, int sign)
+{
+    census_count(&supply->occupancy, node, sign,
+                 supply->census[supply->occupancy.site->kind_of[node]]);
 }
 
 void supply_open(struct supply *supply, int node)
@@ -113,7 +125,7 @@ void supply_open(struct supply *supply, int node)
         return;
     supply->is_open[node] = true;
     g_array_index(supply->opened, int, supply->opened->len++) = node;
-    count_node(supply, node, -1, false);
+    count_census(supply, node, -1);
 }
 
 void supply_close(struct supply *supply)
@@ -121,17 +133,22 @@ void supply_close(struct supply *supply)
     const struct occupancy *occupancy = &supply->occupancy;
     for (int node = 0; !supply->counting && node < occupancy->node_count; node++)
         if (occupancy->site->kind_of[node] != NONE)
-            census_count(occupancy, node, 1, supply->census[occupancy->site->kind_of[node]]);
+            count_census(supply, node, 1);
     supply->counting = true;
     view_numbered(supply, PLAIN_VIEW);
 
-    apply_batches(supply);
+    for (int number = 0; number < (int)supply->views->len; number++) {
+        struct supply_view *view = &g_array_index(supply->views, struct supply_view, number);
+        ARRAY_FOREACH (const int, node, supply->opened)
+            count_node(supply, view, number, *node);
+        for (int reading = 0; reading < READINGS; reading++)
+            apply_batch(supply, view, &view->batches[reading]);
+    }
     ARRAY_FOREACH (const int, node, supply->opened) {
-        count_node(supply, *node, 1, false);
+        count_census(supply, *node, 1);
         supply->is_open[*node] = false;
     }
     supply->opened->len = 0;
-    apply_batches(supply);
 }
 
 struct pool *supply_pool(struct supply *supply, const uint64_t *kinds, const int32_t *withheld,
@@ -153,27 +170,25 @@ struct pool *supply_pool(struct supply *supply, const uint64_t *kinds, const int
     return *slot;
 }
 
-static void list_held(struct supply *supply, int number)
+/* Fills view.held with just these nodes, whether or not they are booked. */
+static void list_holdings(const struct supply *supply, struct supply_view *view, const int *nodes,
+                          guint count)
 {
-    struct supply_view *view = view_numbered(supply, number);
-    struct batch *last = NULL;
-    if (!view->held_stale)
-        return;
-    view->held->len = 0;
-    view->held_stale = false;
-    ARRAY_FOREACH (const int, node, supply->plan.booked) {
-        struct vacancy found[2];
-        if (!bitset_has(view->vacancies.with_cpus, *node) ||
-            !vacancies_of_node(&supply->occupancy, *node, number, found))
+    struct holding *holdings = ARRAY_DATA(view->held, struct holding);
+    const struct vacancy *last = NULL;
+    guint listed = 0;
+    for (guint i = 0; i < count; i++) {
+        const struct vacancy *vacancy = &view->vacancies.of_node[AS_ESTIMATED][nodes[i]];
+        if (!view->vacancies.most_cpus[nodes[i]] || room_to_hold(vacancy) == &no_room)
             continue;
-        struct batch batch = {found[0], chain_that_matters(supply, *node, found), 1, true};
-        if (last && last->chain == batch.chain && vacancy_equal(&last->vacancy, found)) {
-            last->nodes++;
-        } else if (batch.chain) {
-            g_array_append_val(view->held, batch);
-            last = &g_array_index(view->held, struct batch, view->held->len - 1);
-        }
+        int32_t chain = supply->plan.chain_of[nodes[i]];
+        if (!last || holdings[listed - 1].chain != chain || !vacancy_equal(last, vacancy))
+            holdings[listed++] = (struct holding){&vacancy->room, chain, 0};
+        holdings[listed - 1].nodes++;
+        last = vacancy;
     }
+    view->held->len = listed;
+    view->held_stale = true;
 }
 
 void supply_recount_lane_held(struct supply *supply, struct lane *lane)
@@ -182,12 +197,15 @@ void supply_recount_lane_held(struct supply *supply, struct lane *lane)
     if (!*lane_cell(lane, COLUMN_RANK) || !(*lane_cell(lane, COLUMN_COUNT + TRUST_SURE) +
                                             *lane_cell(lane, COLUMN_COUNT + TRUST_UNSURE)))
         return;
-    list_held(supply, lane->pool->view);
-    ARRAY_FOREACH (const struct batch, batch, view_numbered(supply, lane->pool->view)->held)
-        if (shape_may_suit(lane->shape, &batch->vacancy.room))
-            lane_count_held(lane, &batch->vacancy.room,
-                            plan_first_holder(&supply->plan, batch->chain, lane->shape->seconds),
-                            batch->nodes);
+    struct supply_view *view = view_numbered(supply, lane->pool->view);
+    if (view->held_stale)
+        list_holdings(supply, view, ARRAY_DATA(supply->plan.booked, int), supply->plan.booked->len);
+    view->held_stale = false;
+    ARRAY_FOREACH (const struct holding, holding, view->held)
+        if (shape_may_suit(lane->shape, holding->room))
+            lane_count_held(lane, holding->room,
+                            plan_first_holder(&supply->plan, holding->chain, lane->shape->seconds),
+                            holding->nodes);
 }
 
 void supply_join(struct supply *supply, struct pool *pool, struct lane *lane, int32_t rank)
@@ -229,9 +247,29 @@ static void forget_held(struct supply *supply)
 
 static void count_holds(struct supply *supply, const int *nodes, guint count, int sign)
 {
-    for (guint i = 0; i < count; i++)
-        count_node(supply, nodes[i], sign, true);
-    apply_batches(supply);
+    ARRAY_FOREACH (struct supply_view, view, supply->views) {
+        list_holdings(supply, view, nodes, count);
+        ARRAY_FOREACH (const struct holding, holding, view->held)
+            count_chain(supply, view, holding->room->kind,
+                        &(struct swap){&no_room, holding->room, sign * holding->nodes},
+                        holding->chain);
+    }
+}
+
+/* A booking behind all others only shuts out the jobs that those let in, and mostly there are none.
+ */
+static void count_last_booking(struct supply *supply, const struct booking *booking,
+                               const int *nodes, guint count)
+{
+    ARRAY_FOREACH (struct supply_view, view, supply->views) {
+        list_holdings(supply, view, nodes, count);
+        ARRAY_FOREACH (const struct holding, holding, view->held) {
+            struct hold hold = plan_added_hold(&supply->plan, holding->chain, booking);
+            if (hold.shortest < hold.beyond)
+                count_hold(supply, view, holding->room->kind,
+                           &(struct swap){&no_room, holding->room, holding->nodes}, &hold);
+        }
+    }
 }
 
 void supply_restart_plan(struct supply *supply, int64_t time)
@@ -250,6 +288,11 @@ void supply_recount_held(struct supply *supply)
 
 void supply_book(struct supply *supply, struct booking booking, const int *nodes, int count)
 {
+    if (*booking.rank >= supply->plan.solid_for) {
+        count_last_booking(supply, &booking, nodes, (guint)count);
+        plan_book(&supply->plan, booking, nodes, count);
+        return;
+    }
     count_holds(supply, nodes, (guint)count, -1);
     plan_book(&supply->plan, booking, nodes, count);
     count_holds(supply, nodes, (guint)count, 1);
@@ -270,14 +313,31 @@ void supply_cancel_bookings(struct supply *supply, const int32_t *rank)
     }
 }
 
-void supply_settle(struct supply *supply, void (*notice)(struct lane *lane, void *context),
-                   void *context)
+void supply_settle(struct supply *supply, int64_t now)
 {
+    g_ptr_array_set_size(supply->stirred, 0);
     ARRAY_FOREACH (struct supply_view, view, supply->views) {
         for (guint i = 0; i < view->pools->len; i++) {
             struct pool *pool = g_ptr_array_index(view->pools, i);
-            if (pool->changed)
-                pool_settle(pool, notice, context);
+            if (pool->changed || pool->next_due <= now)
+                pool_settle(pool, now, supply->stirred);
         }
     }
+}
+
+void supply_list_hopeful(struct supply *supply, GPtrArray *lanes)
+{
+    g_ptr_array_set_size(lanes, 0);
+    ARRAY_FOREACH (struct supply_view, view, supply->views)
+        for (guint i = 0; i < view->pools->len; i++)
+            pool_list_hopeful(g_ptr_array_index(view->pools, i), lanes);
+}
+
+int64_t supply_next_due(const struct supply *supply)
+{
+    int64_t next = NEVER;
+    ARRAY_FOREACH (const struct supply_view, view, supply->views)
+        for (guint i = 0; i < view->pools->len; i++)
+            next = MIN(next, ((const struct pool *)g_ptr_array_index(view->pools, i))->next_due);
+    return next;
 }

@@ -7,16 +7,21 @@
 
 /* Equal changes in a row are applied as one. */
 struct batch {
-    struct vacancy vacancy;
+    struct vacancy from, to;
     int32_t chain, nodes;
-    bool holds_only;
+};
+
+/* So many booked nodes with room. */
+struct holding {
+    const struct room *room;
+    int32_t chain, nodes;
 };
 
 struct supply_view {
     struct vacancies vacancies;
-    struct batch batches[2];
+    struct batch batches[READINGS];
     GPtrArray *pools; /* those with lanes */
-    GArray *held;     /* struct batch: the booked nodes with room, unless `held_stale` */
+    GArray *held;     /* struct holding: all of them, unless `held_stale` */
     bool held_stale;
 };
 
@@ -28,7 +33,9 @@ struct supply {
     int64_t (*census)[CENSUS_CLASSES][RESOURCES]; /* for each kind */
     GArray *opened;                               /* int: the nodes that are being changed */
     bool *is_open;
-    bool counting; /* false while the first state is put together */
+    GPtrArray *stirred; /* struct lane *: those whose verdict may have changed in the last step */
+    int *scratch;       /* one for each node */
+    bool counting;      /* false while the first state is put together */
 };
 
 /* Which nodes a question about fit may count. */
@@ -64,9 +71,12 @@ void supply_cancel_bookings(struct supply *supply, const int32_t *rank);
 void supply_recount_held(struct supply *supply);
 void supply_recount_lane_held(struct supply *supply, struct lane *lane);
 
-/* pool_settle() for each pool that changed. */
-void supply_settle(struct supply *supply, void (*notice)(struct lane *lane, void *context),
-                   void *context);
+/* Fills supply.stirred. */
+void supply_settle(struct supply *supply, int64_t now);
+/* Lists the lanes in the queue whose counts say that the plan leaves them room. */
+void supply_list_hopeful(struct supply *supply, GPtrArray *lanes);
+/* No lane is due before this. */
+int64_t supply_next_due(const struct supply *supply);
 
 /* Whether a basis counts nodes of this trust. */
 static inline bool basis_counts(enum basis basis, enum trust trust)

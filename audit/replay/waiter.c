@@ -10,6 +10,7 @@ struct known_shape {
     struct shape shape;
     struct pool *pool;
     struct impossibility on_hardware;
+    int entries;
     int64_t until; /* nodes then join or leave the cluster */
 };
 
@@ -18,7 +19,7 @@ static int64_t next_resize(const struct replay *replay)
     return timed_at(replay->history->resizes, timed_after(replay->history->resizes, replay->now));
 }
 
-static const struct known_shape *know_shape(struct replay *replay, const struct bid *bid)
+static struct known_shape *know_shape(struct replay *replay, const struct bid *bid)
 {
     struct occupancy *occupancy = &replay->supply.occupancy;
     const struct request *request = history_request(replay->history, bid->request);
@@ -108,6 +109,9 @@ static int64_t find_partition_state(const struct replay *replay, struct entry *e
 static void unbind_entry(struct replay *replay, struct entry *entry)
 {
     entry->stand_in = NULL;
+    if (entry->peers)
+        --*entry->peers;
+    entry->peers = NULL;
     gate_unbind(replay, entry);
     supply_leave(&replay->supply, &entry->anywhere);
     supply_leave(&replay->supply, &entry->unreserved);
@@ -124,11 +128,13 @@ static void leave_queue(struct replay *replay, struct entry *entry)
 
 static int64_t bind_entry(struct replay *replay, struct entry *entry)
 {
-    const struct known_shape *known = know_shape(replay, &entry->bid);
+    struct known_shape *known = know_shape(replay, &entry->bid);
     int64_t until = known->until;
     unbind_entry(replay, entry);
     entry->shape = &known->shape;
     entry->home = known->pool;
+    entry->peers = &known->entries;
+    known->entries++;
     entry->anywhere = entry->unreserved = (struct lane){.shape = entry->shape, .entry = entry};
     entry->estimated = false;
     if (entry->waiter->eligible) {
@@ -160,7 +166,8 @@ void waiter_bind(struct replay *replay, struct waiter *waiter)
         int64_t until = bind_entry(replay, &waiter->entries[i]);
         waiter->rebind_at = MIN(waiter->rebind_at, until);
     }
-    replay_set_alarm(replay, waiter, waiter->rebind_at);
+    if (waiter->rebind_at < UNLIMITED && !waiter->is_probe)
+        timed_push(replay->alarms, waiter->rebind_at, waiter->number);
     replay_mark(replay, waiter);
 }
 

@@ -21,10 +21,8 @@ static void add_clock(struct account *account, struct ruling ruling, int64_t sin
 int account_clock(struct account *account, struct ruling ruling, int64_t since)
 {
     int number = 0;
-    if (ruling.blocker_kind == BLOCKER_JOB)
-        ruling.blocker = ruling.blocker_kind = 0;
-    while (number < account->count &&
-           memcmp(&account->clocks[number].ruling, &ruling, sizeof ruling) != 0)
+    ruling = ruling_of_clock(ruling);
+    while (number < account->count && !ruling_equal(&account->clocks[number].ruling, &ruling))
         number++;
     if (number == account->count)
         add_clock(account, ruling, since);
@@ -38,10 +36,11 @@ void account_clear(struct account *account)
     g_free(account->sums);
 }
 
-void account_switch(struct account *account, struct ruling ruling, int64_t now)
+void account_earn(struct account *account, uint64_t earned[RESOURCES])
 {
-    account->running = account_clock(account, ruling, now);
-    account->stretch_start = account->counted_until = (uint32_t)now;
+    for (int r = 0; r < RESOURCES; r++)
+        account->sums[account->running].claimed[r] += earned[r];
+    memset(earned, 0, RESOURCES * sizeof *earned);
 }
 
 void account_date(struct account *account, const struct history *history, uint32_t cohort,
@@ -109,9 +108,9 @@ void account_close(struct account *account, uint32_t cohort, GArray *shares)
         share.ruling.certain = share.ruling.finding = share.ruling.traced = false;
         memcpy(share.claimed, sums->claimed, sizeof share.claimed);
         guint same = first;
-        while (same < shares->len &&
-               memcmp(&g_array_index(shares, struct share_of_wait, same).ruling, &share.ruling,
-                      sizeof share.ruling) != 0)
+        while (
+            same < shares->len &&
+            !ruling_equal(&g_array_index(shares, struct share_of_wait, same).ruling, &share.ruling))
             same++;
         if (same < shares->len)
             share_of_wait_add(&g_array_index(shares, struct share_of_wait, same), &share);

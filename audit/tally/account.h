@@ -21,13 +21,14 @@ struct clock_sums {
     uint64_t dated[RESOURCES]; /* what its topic has been told of that */
 };
 
-enum { CLOCKS_WITHIN = 8 };
+enum { CLOCKS_WITHIN = 8, CLOCK_HINTS = 32 };
 
 struct account {
     struct clock *clocks; /* `within`, until there are more */
     int count, running;
     uint32_t counted_until;
     uint32_t stretch_start;
+    uint8_t hints[CLOCK_HINTS]; /* by a ruling's hash, the clock that was last looked for */
     struct clock within[CLOCKS_WITHIN];
     struct clock_sums *sums;
     uint32_t tasks;
@@ -39,24 +40,42 @@ struct cell {
     uint64_t seconds, cpu_seconds, gpu_seconds;
 };
 
-/* Counts the time up to `now`, and what was `earned` in it, which is zeroed. */
-static inline void account_bring_up(struct account *account, int64_t now,
-                                    uint64_t earned[RESOURCES])
+/* Counts the time up to `now`. */
+static inline void account_bring_up(struct account *account, int64_t now)
 {
     account->clocks[account->running].uncollected += (uint32_t)now - account->counted_until;
     account->counted_until = (uint32_t)now;
-    for (int r = 0; r < RESOURCES; r++)
-        if (earned[r])
-            account->sums[account->running].claimed[r] += earned[r];
-    memset(earned, 0, RESOURCES * sizeof *earned);
 }
+
+/* Adds what was `earned` under the present ruling, and zeroes that. */
+void account_earn(struct account *account, uint64_t earned[RESOURCES]);
 
 /* The number of the clock for this ruling, which is added, as from `since`, if it is new. */
 int account_clock(struct account *account, struct ruling ruling, int64_t since);
 void account_clear(struct account *account);
 
+/* Jobs as blockers share a clock. */
+static inline struct ruling ruling_of_clock(struct ruling ruling)
+{
+    if (ruling.blocker_kind == BLOCKER_JOB)
+        ruling.blocker = ruling.blocker_kind = 0;
+    return ruling;
+}
+
 /* From `now` on, time counts under this ruling. */
-void account_switch(struct account *account, struct ruling ruling, int64_t now);
+static inline void account_switch(struct account *account, struct ruling ruling, int64_t now)
+{
+    uint64_t bits = 0;
+    ruling = ruling_of_clock(ruling);
+    memcpy(&bits, &ruling, sizeof bits);
+    uint8_t *hint = &account->hints[bits * UINT64_C(0x9e3779b97f4a7c15) >> 59];
+    account->running = *hint;
+    if (!account->count || !ruling_equal(&account->clocks[*hint].ruling, &ruling)) {
+        account->running = account_clock(account, ruling, now);
+        *hint = (uint8_t)account->running;
+    }
+    account->stretch_start = account->counted_until = (uint32_t)now;
+}
 
 /* Before each account_collect(): adds what has been counted to its topics. */
 void account_date(struct account *account, const struct history *history, uint32_t cohort,

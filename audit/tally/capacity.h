@@ -21,8 +21,8 @@ void capacity_clear(struct capacity *capacity);
 
 /* A waiter's side of the ledger, kept by the caller from capacity_enrol() to capacity_dismiss(). */
 struct capacity_seat {
-    struct claimant claimant;
     const struct entry *wants; /* the entry with which it waits for resources, or NULL */
+    struct claimant claimant;
 };
 
 void capacity_enrol(struct capacity *capacity, struct capacity_seat *seat);

@@ -72,51 +72,61 @@ void claims_dismiss(struct claims *claims, struct claimant *claimant)
             claims->any_forfeits = true;
         }
     }
-    bitset_put(claims->unmet[claimant->cause], claimant->seat, false);
+    claims_set_unmet(claims, claimant, false);
     g_array_append_val(claims->empty_seats, claimant->seat);
 }
 
-static void set_filter(struct seat *seat, const struct shape *shape)
+static void take_entry(struct claims *claims, struct claimant *claimant,
+                       const struct waiter *waiter)
 {
-    if (seat->shape == shape)
+    const struct entry *entry = claimant->entry = standing_of(waiter)->entry;
+    const struct shape *shape = claimant->shape = entry->shape;
+    struct lot_filter *filter = &seat_of(claims, claimant)->filter;
+    if (claimant->claims)
+        claimant->forfeits = claims->any_forfeits = true;
+    claims_set_unmet(claims, claimant, false);
+    claimant->asks = claimant->wanted = 0;
+    claimant->had_no_room = false;
+    if (!entry->home)
         return;
-    seat->shape = shape;
-    seat->filter.kinds = 0;
-    memcpy(seat->filter.least, shape->least, sizeof shape->least);
+    claimant_resize(claimant, waiter);
+    claimant->needs_several = shape_quorum(shape) > 1;
+    filter->kinds = 0;
+    memcpy(filter->least, shape->least, sizeof shape->least);
     BITSET_FOREACH (kind, shape->domain->kinds, shape->site->kind_count)
-        seat->filter.kinds |= lot_kind_bit(kind);
+        filter->kinds |= lot_kind_bit(kind);
 }
 
 void claims_follow(struct claims *claims, struct claimant *claimant, const struct waiter *waiter)
 {
     const struct standing *standing = standing_of(waiter);
-    const struct ruling *ruling = &standing->verdict.ruling;
-    bool admitted = ruling->fits == FITS_YES && ruling->cause != CAUSE_NOT_ELIGIBLE &&
-                    ruling->detail != DETAIL_POWERING_UP && standing->entry->home;
-    const struct shape *shape = admitted ? standing->entry->shape : NULL;
-    bitset_put(claims->unmet[claimant->cause], claimant->seat, false);
-    claims->any_new_cause |= claimant->claims && claimant->cause != ruling->cause;
-    claimant->cause = seat_of(claims, claimant)->cause = ruling->cause;
-    claimant->wanted = shape ? (int64_t)waiter->tasks * shape_quorum(shape) : 0;
-    if (claimant->claims && (shape != claimant->shape || claimant->got > claimant->wanted))
-        claimant->forfeits = claims->any_forfeits = true;
-    if (shape && shape != claimant->shape) {
-        set_filter(seat_of(claims, claimant), shape);
-        /* A job of one node that did not fit just now can use nothing but what has come free. */
-        if (claimant->no_room_for != shape || shape_quorum(shape) > 1)
-            bitset_put(claims->hungry, claimant->seat, true);
+    struct ruling ruling = standing->verdict.ruling;
+    if (claimant->entry != standing->entry)
+        take_entry(claims, claimant, waiter);
+    bool admitted = ruling.fits == FITS_YES && ruling.cause != CAUSE_NOT_ELIGIBLE &&
+                    ruling.detail != DETAIL_POWERING_UP;
+    int64_t wanted = admitted ? claimant->asks : 0;
+    if (claimant->claims) {
+        claims->any_new_cause |= claimant->cause != ruling.cause;
+        if (claimant->got > wanted)
+            claimant->forfeits = claims->any_forfeits = true;
     }
-    claimant->no_room_for = ruling->fits == FITS_NO && !standing->verdict.facts.of_component
-                                ? standing->entry->shape
-                                : NULL;
-    claimant->shape = shape;
-    claims_note_want(claims, claimant);
+    /* A job of one node that did not fit just now can use nothing but what has come free. */
+    if (wanted && !claimant->wanted && (!claimant->had_no_room || claimant->needs_several))
+        bitset_put(claims->hungry, claimant->seat, true);
+    claimant->had_no_room = ruling.fits == FITS_NO && !standing->verdict.facts.of_component;
+    if (claimant->wanted)
+        claims_set_unmet(claims, claimant, false);
+    claimant->cause = ruling.cause;
+    claimant->wanted = wanted;
+    if (wanted)
+        claims_note_want(claims, claimant);
 }
 
 static void follow_causes(struct claims *claims)
 {
     ARRAY_FOREACH (struct claim, claim, claims->list) {
-        uint8_t cause = g_array_index(claims->seats, struct seat, claim->seat).cause;
+        uint8_t cause = claim->claimant->cause;
         if (claim->cause == cause)
             continue;
         claims_count(claims, claim, -1);

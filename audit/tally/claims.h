@@ -10,13 +10,17 @@
 
 /* A waiter's side of it, kept by the caller from claims_enrol() to claims_dismiss(). */
 struct claimant {
-    const struct shape *shape; /* NULL while it may claim nothing */
-    const struct shape *no_room_for;
+    const struct entry *entry; /* that the next three are about */
+    const struct shape *shape;
+    int64_t asks;        /* like `wanted`, for all its tasks */
+    int64_t wanted, got; /* in the weight of shape_quorum(); it wants none unless it fits */
     int32_t seat;
     int32_t claims;
-    int64_t wanted, got; /* in the weight of shape_quorum() */
     uint8_t cause;
-    bool forfeits; /* its claims are to be given up */
+    bool needs_several; /* nodes, or freely placed tasks */
+    bool had_no_room;
+    bool forfeits;   /* its claims are to be given up */
+    bool is_earning; /* set with each claim; the caller may clear it once there are none */
 
     int64_t holds[RESOURCES], holds_since;
     uint64_t
@@ -28,7 +32,6 @@ struct claim {
     struct claimant *claimant; /* NULL once it has left */
     int32_t bucket;
     int32_t kind;
-    int32_t seat;
     uint8_t cause; /* under which it is counted */
     bool stranded; /* those nodes would otherwise count as that */
     int64_t weight;
@@ -38,11 +41,9 @@ struct claim {
 struct seat {
     struct claimant *claimant;
     struct lot_filter filter;
-    uint8_t cause;
-    const struct shape *shape; /* for which the filter was made */
 };
 
-enum { BARREN_KEPT = 6 };
+enum { BARREN_KEPT = 8 };
 
 struct claims {
     struct replay *replay;
@@ -53,14 +54,15 @@ struct claims {
     struct lots lots;
     GArray *seats, *empty_seats;
     uint64_t *unmet[CAUSES]; /* the seats of those that want more */
-    uint64_t *hungry;        /* and of those that have not seen every lot */
+    int unmet_count[CAUSES];
+    uint64_t *hungry; /* and of those that have not seen every lot */
     int seat_capacity;
     GArray *stale; /* bool, for each bucket */
     GArray *stale_buckets;
     bool any_forfeits, any_new_cause;
     int64_t plan_made_at;
-    struct lot_filter
-        barren[BARREN_KEPT]; /* that no lot has passed, lately and within this second */
+    /* Filters that no lot has passed, lately and within this second. */
+    int32_t barren_least[RESOURCES][BARREN_KEPT], barren_kinds[BARREN_KEPT];
     int barren_count;
 };
 
@@ -69,6 +71,13 @@ void claims_clear(struct claims *claims);
 
 void claims_enrol(struct claims *claims, struct claimant *claimant);
 void claims_dismiss(struct claims *claims, struct claimant *claimant);
+
+/* Call before claims_follow() if the waiter's number of tasks has changed. */
+static inline void claimant_resize(struct claimant *claimant, const struct waiter *waiter)
+{
+    if (claimant->entry && claimant->entry->home)
+        claimant->asks = (int64_t)waiter->tasks * shape_quorum(claimant->shape);
+}
 
 /* Call whenever the waiter's standing, or its number of tasks, has changed. */
 void claims_follow(struct claims *claims, struct claimant *claimant, const struct waiter *waiter);

@@ -24,10 +24,15 @@ static struct dossier *dossier_of(const struct waiter *waiter)
     return standing_of(waiter)->data;
 }
 
-static void bring_up(struct dossier *dossier, int64_t now)
+static inline void bring_up(struct dossier *dossier, int64_t now)
 {
-    claimant_earn(&dossier->seat.claimant, now);
-    account_bring_up(&dossier->account, now, dossier->seat.claimant.earned);
+    struct claimant *claimant = &dossier->seat.claimant;
+    account_bring_up(&dossier->account, now);
+    if (!claimant->is_earning)
+        return;
+    claimant_earn(claimant, now);
+    account_earn(&dossier->account, claimant->earned);
+    claimant->is_earning = claimant->claims;
 }
 
 static void settle_squad(const struct squad *squad, const struct waiter *member, int64_t now)
@@ -123,22 +128,27 @@ static void close_dossier(struct auditor *auditor, const struct waiter *waiter)
     g_free(dossier);
 }
 
-static void on_change(void *context, struct waiter *waiter, const struct standing *before)
+static void on_change(void *context, struct waiter *waiter, const struct verdict *before)
 {
     struct auditor *auditor = context;
     const struct standing *standing = standing_of(waiter);
     struct dossier *dossier = before ? standing->data : open_dossier(auditor, waiter);
     capacity_follow(&auditor->capacity, &dossier->seat, waiter);
-    if (!before ||
-        memcmp(&before->verdict.ruling, &standing->verdict.ruling, sizeof(struct ruling)) == 0)
+    if (!before || ruling_equal(&before->ruling, &standing->verdict.ruling))
         return;
     bring_up(dossier, standing->since);
     if (standing->leads)
-        end_squad_stretch(auditor, standing->leads, &before->verdict, standing->since);
+        end_squad_stretch(auditor, standing->leads, before, standing->since);
     else
-        end_stretch(auditor, waiter, &before->verdict, dossier->account.stretch_start,
-                    standing->since);
+        end_stretch(auditor, waiter, before, dossier->account.stretch_start, standing->since);
     account_switch(&dossier->account, standing->verdict.ruling, standing->since);
+}
+
+static void follow_tasks(struct auditor *auditor, const struct waiter *waiter)
+{
+    struct dossier *dossier = dossier_of(waiter);
+    claimant_resize(&dossier->seat.claimant, waiter);
+    capacity_follow(&auditor->capacity, &dossier->seat, waiter);
 }
 
 static void on_joining(void *context, struct waiter *member)
@@ -154,7 +164,7 @@ static void on_joining(void *context, struct waiter *member)
     shared->account.tasks = squad->stand_in->tasks;
     shared->oldest_stretch = MIN(shared->oldest_stretch, dossier->account.stretch_start);
     capacity_dismiss(&auditor->capacity, &dossier->seat);
-    capacity_follow(&auditor->capacity, &shared->seat, squad->stand_in);
+    follow_tasks(auditor, squad->stand_in);
 }
 
 static void on_leaving(void *context, struct waiter *member)
@@ -176,7 +186,7 @@ static void on_leaving(void *context, struct waiter *member)
     capacity_follow(&auditor->capacity, &dossier->seat, member);
     shared->account.tasks = squad->stand_in->tasks;
     if (squad->members->len)
-        capacity_follow(&auditor->capacity, &shared->seat, squad->stand_in);
+        follow_tasks(auditor, squad->stand_in);
     else
         close_dossier(auditor, squad->stand_in);
 }
@@ -205,7 +215,7 @@ static void take_leave(struct auditor *auditor, const struct departure *departur
     credit_members(auditor, &dossier->account, departure->first_member, departure->end_member);
     dossier->account.tasks = tasks_left;
     if (tasks_left) {
-        capacity_follow(&auditor->capacity, &dossier->seat, waiter);
+        follow_tasks(auditor, waiter);
         return;
     }
     end_stretch(auditor, waiter, &standing_of(waiter)->verdict, dossier->account.stretch_start,

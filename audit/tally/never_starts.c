@@ -54,7 +54,7 @@ static void describe(const struct search *search, struct never_start *row,
 }
 
 static void on_verdict(void *context, struct waiter *waiter,
-                       const struct standing *before G_GNUC_UNUSED)
+                       const struct verdict *before G_GNUC_UNUSED)
 {
     struct search *search = context;
     const struct history *history = search->tally->history;

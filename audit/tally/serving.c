@@ -12,14 +12,9 @@ static bool claim_lot(struct claims *claims, struct claimant *claimant, int32_t 
     struct room room = vacancies_bucket(claims_vacancies(claims), lots->bucket[lot])->vacancy.room;
     if (!bitset_has(shape->domain->kinds, room.kind))
         return false;
-    struct claim claim = {claimant,
-                          lots->bucket[lot],
-                          room.kind,
-                          claimant->seat,
-                          claimant->cause,
-                          room_is_stranded(site, &room),
-                          0,
-                          {0}};
+    struct claim claim = {
+        claimant, lots->bucket[lot], room.kind, claimant->cause, room_is_stranded(site, &room), 0,
+        {0}};
     for (int r = 0; r < RESOURCES; r++)
         room.free[r] = lots->free[r][lot];
     struct offer offer = shape_offer(shape, &room);
@@ -68,11 +63,21 @@ static bool is_within(const struct lot_filter *filter, const struct lot_filter *
  */
 static bool is_barren(const struct claims *claims, const struct lot_filter *filter)
 {
-    bool barren = false;
-    for (int i = 0; i < MIN(claims->barren_count, BARREN_KEPT); i++)
-        barren |=
-            is_within(&claims->barren[i], filter) & !(filter->kinds & ~claims->barren[i].kinds);
+    int32_t barren = 0;
+    for (int i = 0; i < BARREN_KEPT; i++)
+        barren |= (claims->barren_least[RESOURCE_CPU][i] <= filter->least[RESOURCE_CPU]) &
+                  (claims->barren_least[RESOURCE_MEM][i] <= filter->least[RESOURCE_MEM]) &
+                  (claims->barren_least[RESOURCE_GPU][i] <= filter->least[RESOURCE_GPU]) &
+                  ((filter->kinds & ~claims->barren_kinds[i]) == 0);
     return barren;
+}
+
+static void note_barren(struct claims *claims, const struct lot_filter *filter)
+{
+    int place = claims->barren_count++ % BARREN_KEPT;
+    for (int r = 0; r < RESOURCES; r++)
+        claims->barren_least[r][place] = filter->least[r];
+    claims->barren_kinds[place] = filter->kinds;
 }
 
 static void serve_from_all(struct claims *claims, const struct seat *seat)
@@ -82,7 +87,7 @@ static void serve_from_all(struct claims *claims, const struct seat *seat)
         return;
     int32_t lot = lots_next_with(&claims->lots, 0, seat->filter);
     if (lot == claims->lots.count)
-        claims->barren[claims->barren_count++ % BARREN_KEPT] = seat->filter;
+        note_barren(claims, &seat->filter);
     while (lot < claims->lots.count) {
         lot += !claim_lot(claims, claimant, lot);
         lot = claimant->got < claimant->wanted ? lots_next_with(&claims->lots, lot, seat->filter)
@@ -140,11 +145,12 @@ static void serve(struct claims *claims, int first, uint64_t waiting, uint64_t h
 
 void serving_run(struct claims *claims)
 {
-    int words = bitset_words(claims->seat_capacity);
+    int words = bitset_words((int)claims->seats->len - 1);
     claims->barren_count = 0;
+    memset(claims->barren_kinds, 0, sizeof claims->barren_kinds);
     struct lot_filter most = survey_fresh(&claims->lots);
     for (int cause = CAUSES; cause-- > 0;)
-        for (int word = 0; word < words; word++)
+        for (int word = 0; word < words && claims->unmet_count[cause]; word++)
             if (claims->unmet[cause][word])
                 serve(claims, 64 * word, claims->unmet[cause][word], claims->hungry[word], &most);
     memset(claims->hungry, 0, (size_t)words * sizeof *claims->hungry);

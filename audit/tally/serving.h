@@ -13,10 +13,17 @@ static inline struct vacancies *claims_vacancies(const struct claims *claims)
     return &g_array_index(claims->replay->supply.views, struct supply_view, PLAIN_VIEW).vacancies;
 }
 
+static inline void claims_set_unmet(struct claims *claims, const struct claimant *claimant,
+                                    bool unmet)
+{
+    uint64_t *set = claims->unmet[claimant->cause];
+    claims->unmet_count[claimant->cause] += unmet - bitset_has(set, claimant->seat);
+    bitset_put(set, claimant->seat, unmet);
+}
+
 static inline void claims_note_want(struct claims *claims, const struct claimant *claimant)
 {
-    bitset_put(claims->unmet[claimant->cause], claimant->seat,
-               claimant->shape && claimant->got < claimant->wanted);
+    claims_set_unmet(claims, claimant, claimant->got < claimant->wanted);
 }
 
 static inline void claims_count(struct claims *claims, const struct claim *claim, int sign)
@@ -39,6 +46,7 @@ static inline void claims_count_for_claimant(struct claims *claims, const struct
         claimant->holds[r] += sign * claim->amounts[r];
     claimant->got += sign * claim->weight;
     claimant->claims += sign;
+    claimant->is_earning = true;
 }
 
 #endif

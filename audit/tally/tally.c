@@ -154,8 +154,7 @@ static void join_stretches(struct tally *tally)
         struct stretch joined = stretches[i++];
         while (i < tally->stretches->len && stretches[i].cohort == joined.cohort &&
                stretches[i].start == joined.end &&
-               memcmp(&stretches[i].verdict.ruling, &joined.verdict.ruling,
-                      sizeof(struct ruling)) == 0)
+               ruling_equal(&stretches[i].verdict.ruling, &joined.verdict.ruling))
             joined.end = stretches[i++].end;
         bool listed =
             stretch_is_listed(&tally->options, &joined.verdict.ruling, joined.end - joined.start);
@@ -174,8 +173,7 @@ static void join_shares(GArray *all)
     for (guint i = 0, first = 0; i < all->len; i++) {
         first = kept && shares[first].cohort == shares[i].cohort ? first : kept;
         guint same = first;
-        while (same < kept &&
-               memcmp(&shares[same].ruling, &shares[i].ruling, sizeof(struct ruling)) != 0)
+        while (same < kept && !ruling_equal(&shares[same].ruling, &shares[i].ruling))
             same++;
         if (same == kept)
             shares[kept++] = shares[i];
