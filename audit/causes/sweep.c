@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { STRIDE = 3 };
+enum { STRIDE = 3, PASSES_BETWEEN_RECRUITING = 4 };
 
 static void mark_components(struct replay *replay, const struct waiter *waiter)
 {
@@ -146,7 +146,8 @@ static void follow_step(struct sweep *sweep)
     for (guint i = 0; i < replay->marked->len; i++)
         if (is_watched(sweep, g_ptr_array_index(replay->marked, i)))
             judge_again(sweep, g_ptr_array_index(replay->marked, i));
-    if (sweep->observer.joins && replay->supply.plan.made_at == replay->now)
+    if (sweep->observer.joins && replay->supply.plan.made_at == replay->now &&
+        sweep->passes++ % PASSES_BETWEEN_RECRUITING == 0)
         squads_recruit(sweep);
 }
 
@@ -182,6 +183,7 @@ void sweep_init(struct sweep *sweep, const struct history *history, int64_t time
                             {.watched = observer.watched},
                             history_site_end(history, site),
                             true,
+                            0,
                             {0}};
     keyed_init(&sweep->squads, sizeof(struct squad *));
     follow_step(sweep);

@@ -40,8 +40,9 @@ struct observer {
 struct sweep {
     struct replay *replay;
     struct observer observer;
-    int64_t end;         /* where the description of the cluster ends: a new sweep must take over */
-    bool changed;        /* in the last step, a verdict changed or members left */
+    int64_t end;  /* where the description of the cluster ends: a new sweep must take over */
+    bool changed; /* in the last step, a verdict changed or members left */
+    unsigned passes;
     struct keyed squads; /* struct squad * */
 };
 

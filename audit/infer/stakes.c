@@ -3,6 +3,7 @@
 struct stake {
     struct loose_run *run;
     uint32_t piece;
+    int node;
     int64_t least_cpus, least_memory; /* the least that was free on its node since it started */
 };
 
@@ -84,7 +85,7 @@ void stakes_open(struct stakes *stakes, const struct site *site, uint32_t number
     for (int i = 0; i < count; i++) {
         int node = first[i].first_node;
         loose->stakes[i] =
-            (struct stake){loose, run->first_piece + (uint32_t)i, INT32_MAX, INT32_MAX};
+            (struct stake){loose, run->first_piece + (uint32_t)i, node, INT32_MAX, INT32_MAX};
         stakes->on_node[node] = g_slist_prepend(stakes->on_node[node], &loose->stakes[i]);
         stakes_note(stakes, site, node);
     }
@@ -95,7 +96,7 @@ void stakes_close(struct stakes *stakes, uint32_t number)
 {
     struct loose_run *loose = g_hash_table_lookup(stakes->of_run, GUINT_TO_POINTER(number));
     for (int i = 0; loose && i < loose->count; i++) {
-        GSList **list = &stakes->on_node[piece_of(stakes, &loose->stakes[i])->first_node];
+        GSList **list = &stakes->on_node[loose->stakes[i].node];
         *list = g_slist_remove(*list, &loose->stakes[i]);
     }
     g_hash_table_remove(stakes->of_run, GUINT_TO_POINTER(number));
@@ -139,38 +140,42 @@ struct move {
 static void vacate(struct move move, int node, int64_t cpus, int64_t memory,
                    const struct loose_run *but);
 
-static int64_t room_for(struct move move, struct stake *to, int64_t wanted)
+static int64_t cpus_within(const struct loose_run *run, int64_t cpus, int64_t memory)
 {
-    int node = piece_of(move.stakes, to)->first_node;
-    int64_t per_cpu = to->run->memory_per_cpu;
-    int64_t cpus = stakes_free(move.stakes, move.site, node, RESOURCE_CPU);
-    int64_t memory = stakes_free(move.stakes, move.site, node, RESOURCE_MEM);
-    if (move.effort == EFFORT_CHAINED) {
-        vacate((struct move){move.stakes, move.site, EFFORT_DIRECT}, node,
-               cpus - to->least_cpus + wanted, memory - to->least_memory + wanted * per_cpu,
-               to->run);
-        to->least_cpus += stakes_free(move.stakes, move.site, node, RESOURCE_CPU) - cpus;
-        to->least_memory += stakes_free(move.stakes, move.site, node, RESOURCE_MEM) - memory;
-        to->run->is_tight &= stakes_free(move.stakes, move.site, node, RESOURCE_CPU) == cpus;
-    }
-    if (move.effort != EFFORT_PRESENT) {
-        cpus = to->least_cpus;
-        memory = to->least_memory;
-    }
-    return MIN(wanted, per_cpu ? MIN(cpus, memory / per_cpu) : cpus);
+    return run->memory_per_cpu && cpus * run->memory_per_cpu > memory
+               ? MIN(cpus, memory / run->memory_per_cpu)
+               : cpus;
+}
+
+static inline int64_t room_for(struct move move, struct stake *to, int64_t wanted)
+{
+    if (move.effort == EFFORT_DIRECT)
+        return cpus_within(to->run, MIN(wanted, to->least_cpus), to->least_memory);
+    int64_t cpus = stakes_free(move.stakes, move.site, to->node, RESOURCE_CPU);
+    int64_t memory = stakes_free(move.stakes, move.site, to->node, RESOURCE_MEM);
+    if (move.effort == EFFORT_PRESENT)
+        return cpus_within(to->run, MIN(wanted, cpus), memory);
+    vacate((struct move){move.stakes, move.site, EFFORT_DIRECT}, to->node,
+           cpus - to->least_cpus + wanted,
+           memory - to->least_memory + wanted * to->run->memory_per_cpu, to->run);
+    int64_t gained = stakes_free(move.stakes, move.site, to->node, RESOURCE_CPU) - cpus;
+    to->least_cpus += gained;
+    to->least_memory += stakes_free(move.stakes, move.site, to->node, RESOURCE_MEM) - memory;
+    to->run->is_tight &= !gained;
+    return cpus_within(to->run, MIN(wanted, to->least_cpus), to->least_memory);
 }
 
 static void move_away(struct move move, struct stake *from, int64_t wanted)
 {
     struct loose_run *run = from->run;
     wanted = (wanted + run->grain - 1) / run->grain * run->grain;
-    for (int i = 0; i < run->count; i++) {
+    const struct piece *piece = piece_of(move.stakes, from);
+    for (int i = 0; i < run->count && (wanted = MIN(wanted, piece->cpus - run->least)) > 0; i++) {
         struct stake *to = &run->stakes[i];
-        wanted = MIN(wanted, piece_of(move.stakes, from)->cpus - run->least);
-        int64_t cpus = to == from || wanted <= 0 ? 0 : room_for(move, to, wanted);
-        cpus -= cpus % run->grain;
-        if (cpus <= 0)
+        int64_t cpus = to == from ? 0 : room_for(move, to, wanted);
+        if (cpus < run->grain)
             continue;
+        cpus -= cpus % run->grain;
         resize(move.stakes, from, -cpus);
         resize(move.stakes, to, cpus);
         wanted -= cpus;
@@ -184,13 +189,14 @@ static void vacate(struct move move, int node, int64_t cpus, int64_t memory,
 {
     for (GSList *link = move.stakes->on_node[node]; link; link = link->next) {
         struct stake *stake = link->data;
+        if (stake->run == but || (stake->run->is_tight && move.effort == EFFORT_DIRECT))
+            continue;
         int64_t per_cpu = stake->run->memory_per_cpu;
         int64_t lacking = cpus - stakes_free(move.stakes, move.site, node, RESOURCE_CPU);
         int64_t memory_lacking = memory - stakes_free(move.stakes, move.site, node, RESOURCE_MEM);
         if (per_cpu && memory_lacking > 0)
             lacking = MAX(lacking, (memory_lacking + per_cpu - 1) / per_cpu);
-        if (lacking > 0 && stake->run != but &&
-            !(stake->run->is_tight && move.effort == EFFORT_DIRECT))
+        if (lacking > 0)
             move_away(move, stake, lacking);
     }
 }

@@ -9,6 +9,31 @@ enum { MOST_TO_SEARCH = 8192 };
 
 enum { FIRST_UNKNOWN = -2, NOT_SEEN = -3, NOT_DUE = -1 };
 
+/* CPUs, GPUs and wholeness share a word, so that one subtraction compares them all: above each
+ * field lies a guard bit, which only a borrow clears. */
+enum { MOST_CPUS = 0x3fff, GPU_SHIFT = 15, MOST_GPUS = 0xfff, WHOLE_SHIFT = 28 };
+#define GUARDS UINT32_C(0xa8004000)
+#define SUITS_NOTHING MOST_CPUS
+
+static uint32_t pack(int32_t cpus, int32_t gpus, int whole)
+{
+    return (uint32_t)MIN(cpus, MOST_CPUS - 1) | (uint32_t)MIN(gpus, MOST_GPUS) << GPU_SHIFT |
+           (uint32_t)((whole & WHOLE_CPUS) | (whole & WHOLE_MEMORY) << 1) << WHOLE_SHIFT;
+}
+
+static bool is_packable(const struct shape *shape)
+{
+    return shape->is_plain && shape->least[RESOURCE_CPU] < MOST_CPUS &&
+           shape->least[RESOURCE_GPU] <= MOST_GPUS;
+}
+
+static int32_t packed_least(const struct shape *shape)
+{
+    return is_packable(shape)
+               ? (int32_t)pack(shape->least[RESOURCE_CPU], shape->least[RESOURCE_GPU], shape->whole)
+               : SUITS_NOTHING;
+}
+
 /* With copies of what most changes need, so that those touch neither the lane nor its shape. */
 struct odd_lane {
     struct lane *lane;
@@ -90,7 +115,7 @@ static void blank_lane(struct pool *pool, int index)
 {
     for (int column = 0; column < COLUMNS; column++)
         pool->columns[column][index] = 0;
-    pool->columns[COLUMN_LEAST][index] = INT32_MAX;
+    pool->columns[COLUMN_LEAST_REST][index] = SUITS_NOTHING;
     pool->columns[COLUMN_DUE][index] = NOT_DUE;
 }
 
@@ -123,7 +148,7 @@ static void add_lane(struct pool *pool, struct lane *lane)
     const struct shape *shape = lane->shape;
     struct odd_lane odd = {lane, lane->index, shape->least[RESOURCE_CPU],
                            shape->least[RESOURCE_MEM], shape->is_tasks ? shape->request.cpus : 0};
-    if (!shape->is_plain)
+    if (!is_packable(shape))
         g_array_append_val(pool->odd, odd);
 }
 
@@ -135,15 +160,13 @@ void pool_join_like(struct lane *lane, const struct lane *like, int32_t rank)
     *lane_cell(lane, COLUMN_RANK) = rank;
 }
 
-VECTORISED static int find_plain(int32_t *const columns[COLUMNS], int lanes,
-                                 const int32_t least[RESOURCES], int32_t whole)
+VECTORISED static int find_plain(int32_t *const columns[COLUMNS], int lanes, int32_t memory,
+                                 int32_t rest)
 {
     int found = NONE;
     for (int i = 0; i < vector_padded(lanes); i++) {
-        int32_t differs = (columns[COLUMN_LEAST + RESOURCE_CPU][i] ^ least[RESOURCE_CPU]) |
-                          (columns[COLUMN_LEAST + RESOURCE_MEM][i] ^ least[RESOURCE_MEM]) |
-                          (columns[COLUMN_LEAST + RESOURCE_GPU][i] ^ least[RESOURCE_GPU]) |
-                          (columns[COLUMN_WHOLE][i] ^ whole);
+        int32_t differs =
+            (columns[COLUMN_LEAST_MEMORY][i] ^ memory) | (columns[COLUMN_LEAST_REST][i] ^ rest);
         found = MAX(found, i | -(differs != 0));
     }
     return found;
@@ -152,18 +175,35 @@ VECTORISED static int find_plain(int32_t *const columns[COLUMNS], int lanes,
 /* A lane that the same nodes suit, and whose counts can therefore be copied. */
 static const struct lane *find_twin(const struct pool *pool, const struct shape *shape)
 {
-    int index = shape->is_plain && pool->count < MOST_TO_SEARCH
-                    ? find_plain(pool->columns, pool->count, shape->least, shape->whole)
-                    : NONE;
-    return index == NONE ? NULL : pool->lanes[index];
+    if (pool->count >= MOST_TO_SEARCH)
+        return NULL;
+    if (is_packable(shape)) {
+        int index =
+            find_plain(pool->columns, pool->count, shape->least[RESOURCE_MEM], packed_least(shape));
+        return index == NONE ? NULL : pool->lanes[index];
+    }
+    ARRAY_FOREACH (const struct odd_lane, odd, pool->odd)
+        if (odd->lane->shape == shape)
+            return odd->lane;
+    return NULL;
 }
 
 static void count_buckets(const struct lane *lane, const GArray *buckets, int32_t counts[TRUSTS])
 {
-    ARRAY_FOREACH (const struct bucket, bucket, buckets)
-        if (shape_may_suit(lane->shape, &bucket->vacancy.room))
-            counts[bucket->vacancy.trust] +=
-                bucket->nodes * lane_weight(lane, &bucket->vacancy.room);
+    /* Few buckets have room, and which is hard to foresee. */
+    enum { AT_A_TIME = 128 };
+    const struct bucket *list = ARRAY_DATA(buckets, struct bucket);
+    for (guint first = 0; first < buckets->len; first += AT_A_TIME) {
+        const struct bucket *roomy[AT_A_TIME];
+        int count = 0;
+        for (guint i = first; i < MIN(buckets->len, first + AT_A_TIME); i++) {
+            roomy[count] = &list[i];
+            count += shape_may_suit(lane->shape, &list[i].vacancy.room);
+        }
+        for (int i = 0; i < count; i++)
+            counts[roomy[i]->vacancy.trust] +=
+                roomy[i]->nodes * lane_weight(lane, &roomy[i]->vacancy.room);
+    }
 }
 
 void pool_join(struct pool *pool, struct lane *lane, const struct vacancies *vacancies,
@@ -171,10 +211,8 @@ void pool_join(struct pool *pool, struct lane *lane, const struct vacancies *vac
 {
     const struct shape *shape = lane->shape;
     int32_t cells[COLUMNS] = {
-        [COLUMN_LEAST + RESOURCE_CPU] = shape->is_plain ? shape->least[RESOURCE_CPU] : INT32_MAX,
-        [COLUMN_LEAST + RESOURCE_MEM] = shape->least[RESOURCE_MEM],
-        [COLUMN_LEAST + RESOURCE_GPU] = shape->least[RESOURCE_GPU],
-        [COLUMN_WHOLE] = shape->whole,
+        [COLUMN_LEAST_MEMORY] = shape->least[RESOURCE_MEM],
+        [COLUMN_LEAST_REST] = packed_least(shape),
         [COLUMN_TOTAL + RESOURCE_CPU] = clamped(shape->demand.cpus),
         [COLUMN_TOTAL + RESOURCE_MEM] = clamped(shape->demand.memory),
         [COLUMN_TOTAL + RESOURCE_GPU] = shape->request.gpus,
@@ -204,7 +242,8 @@ void pool_leave(struct lane *lane)
     struct pool *pool = lane->pool;
     int last = --pool->count;
     pool_watch(lane, false);
-    for (guint i = lane->shape->is_plain && pool->lanes[last]->shape->is_plain ? 0 : pool->odd->len;
+    for (guint i =
+             is_packable(lane->shape) && is_packable(pool->lanes[last]->shape) ? 0 : pool->odd->len;
          i-- > 0;) {
         struct odd_lane *odd = &g_array_index(pool->odd, struct odd_lane, i);
         if (odd->lane == lane)
@@ -242,7 +281,8 @@ static void disturb_watchers(struct pool *pool, const struct swap *swap)
 
 /* A room, as the vector loops compare it with the columns. */
 struct probe {
-    int32_t cpus, memory, gpus, not_whole;
+    int32_t cpus, memory;
+    uint32_t rest; /* packed, with its guards set */
 };
 
 static struct probe probe_of(const struct pool *pool, const struct site *site,
@@ -250,24 +290,25 @@ static struct probe probe_of(const struct pool *pool, const struct site *site,
 {
     struct room spare;
     room = less_withheld(pool, room, &spare);
-    return (struct probe){room->owned ? 0 : room->free[RESOURCE_CPU], room->free[RESOURCE_MEM],
-                          room->free[RESOURCE_GPU], ~room_whole(site, room)};
+    int32_t cpus = room->owned ? 0 : room->free[RESOURCE_CPU];
+    return (struct probe){cpus, room->free[RESOURCE_MEM],
+                          pack(cpus, room->free[RESOURCE_GPU], room_whole(site, room)) | GUARDS};
 }
 
-/* All ones if the lane's plain shape suits the probe. */
-static inline int32_t suits(int32_t *const columns[COLUMNS], int i, struct probe probe)
+/* So many nodes if the lane's plain shape suits the probe, else none. */
+static inline int32_t suiting(int32_t *const columns[COLUMNS], int i, struct probe probe,
+                              int32_t nodes)
 {
-    return -((columns[COLUMN_LEAST + RESOURCE_CPU][i] <= probe.cpus) &
-             (columns[COLUMN_LEAST + RESOURCE_MEM][i] <= probe.memory) &
-             (columns[COLUMN_LEAST + RESOURCE_GPU][i] <= probe.gpus) &
-             ((columns[COLUMN_WHOLE][i] & probe.not_whole) == 0));
+    uint32_t rest = probe.rest - (uint32_t)columns[COLUMN_LEAST_REST][i];
+    uint32_t memory = (uint32_t)(probe.memory - columns[COLUMN_LEAST_MEMORY][i]);
+    return ((~rest | (memory & UINT32_C(0x80000000))) & GUARDS) ? 0 : nodes;
 }
 
 VECTORISED static void count_plain(int32_t *const columns[COLUMNS], int lanes, struct probe from,
                                    struct probe to, int32_t *restrict counts, int32_t nodes)
 {
     for (int i = 0; i < vector_padded(lanes); i++)
-        counts[i] += (nodes & suits(columns, i, to)) - (nodes & suits(columns, i, from));
+        counts[i] += suiting(columns, i, to, nodes) - suiting(columns, i, from, nodes);
 }
 
 static inline int32_t odd_weight(const struct odd_lane *odd, const struct room *room,
@@ -338,7 +379,7 @@ VECTORISED static void count_plain_held(int32_t *const columns[COLUMNS], int lan
 {
     for (int i = 0; i < vector_padded(lanes); i++)
         add_held(&held[i], &first[i], &first_weight[i], hold.rank,
-                 ((nodes & suits(columns, i, to)) - (nodes & suits(columns, i, from))) &
+                 (suiting(columns, i, to, nodes) - suiting(columns, i, from, nodes)) &
                      is_held(columns, i, hold));
 }
 
@@ -388,6 +429,12 @@ void pool_forget_held(struct pool *pool)
     pool->changed = true;
 }
 
+/* The bit, if there is less than is needed. Neither is negative. */
+static inline int32_t sign(int32_t have, int32_t need, int bit)
+{
+    return (int32_t)((uint32_t)(have - need) >> (31 - bit)) & 1 << bit;
+}
+
 /* Compares every threshold that a verdict can rest on with what it was. Returns whether any lane
  * has news. */
 VECTORISED static int32_t find_news(int32_t *const columns[COLUMNS], int lanes,
@@ -402,22 +449,21 @@ VECTORISED static int32_t find_news(int32_t *const columns[COLUMNS], int lanes,
         int32_t out = down + columns[COLUMN_COUNT + TRUST_DRAINING][i];
         int32_t fit = sure + columns[COLUMN_COUNT + TRUST_UNSURE][i];
         int32_t hoped = sure + columns[COLUMN_COUNT + TRUST_HOPED][i];
-        int32_t signs = (fit >= quorum) | (sure >= quorum) << 1 | (hoped >= quorum) << 2 |
-                        (fit + out >= quorum) << 3 | (sure + out >= quorum) << 4 |
-                        (hoped + down >= quorum) << 5;
+        int32_t signs = sign(fit, quorum, 0) | sign(sure, quorum, 1) | sign(hoped, quorum, 2) |
+                        sign(fit + out, quorum, 3) | sign(sure + out, quorum, 4) |
+                        sign(hoped + down, quorum, 5);
         for (int r = 0; r < RESOURCES; r++)
-            signs |= ((columns[COLUMN_TOTAL + r][i] > totals[0][r]) << 6 |
-                      (columns[COLUMN_TOTAL + r][i] > totals[1][r]) << 7 |
-                      (columns[COLUMN_TOTAL + r][i] > totals[2][r]) << 8)
-                     << 3 * r;
+            for (int reading = 0; reading < 3; reading++)
+                signs |=
+                    sign(totals[reading][r], columns[COLUMN_TOTAL + r][i], 6 + 3 * r + reading);
         /* What only casts doubt on a shortage is no news while there is none, or it is in doubt. */
-        int32_t plain = columns[COLUMN_LEAST + RESOURCE_CPU][i] != INT32_MAX;
-        signs &= ~(-(plain & (fit >= quorum)) & SIGNS_OF_SHORTAGE) &
-                 ~(-(plain & (hoped >= quorum)) & SIGNS_OF_DOUBT);
-        int32_t blocked = -((fit >= quorum) & (fit - columns[COLUMN_HELD][i] < quorum));
+        int32_t plain = -(columns[COLUMN_LEAST_REST][i] != SUITS_NOTHING);
+        int32_t fits = ~((fit - quorum) >> 31);
+        signs &=
+            ~(plain & ((fits & SIGNS_OF_SHORTAGE) | (~((hoped - quorum) >> 31) & SIGNS_OF_DOUBT)));
+        int32_t blocked = fits & (fit - columns[COLUMN_HELD][i] - quorum) >> 31;
         int32_t known = -(columns[COLUMN_FIRST_WEIGHT][i] != 0);
-        int32_t first =
-            (blocked & ((known & columns[COLUMN_FIRST][i]) | (~known & FIRST_UNKNOWN))) | ~blocked;
+        int32_t first = (known & columns[COLUMN_FIRST][i]) | (~known & FIRST_UNKNOWN) | ~blocked;
         news[i] = (signs ^ seen[i]) | ((first ^ seen_first[i]) & columns[COLUMN_HEEDS_PLAN][i]);
         seen[i] = signs;
         seen_first[i] = first;

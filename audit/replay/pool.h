@@ -8,9 +8,9 @@
 #include "audit/replay/vacancies.h"
 
 enum column {
-    COLUMN_LEAST, /* one for each resource; a shape that is not plain has an impossible value */
-    COLUMN_WHOLE = COLUMN_LEAST + RESOURCES,
-    COLUMN_TOTAL, /* one for each resource */
+    COLUMN_LEAST_MEMORY,
+    COLUMN_LEAST_REST, /* packed; a shape that is not plain has an impossible value */
+    COLUMN_TOTAL,      /* one for each resource */
     COLUMN_QUORUM = COLUMN_TOTAL + RESOURCES,
     COLUMN_SECONDS,
     COLUMN_RANK,
