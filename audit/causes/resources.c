@@ -76,14 +76,14 @@ void trial_note_shortage(struct trial *trial)
 {
     const struct lane *lane = &trial->entry->anywhere;
     struct facts *facts = &trial->verdict.facts;
-    struct shortage shortage = find_shortage(trial, TRUST_UNSURE);
-    if (shortage.detail == DETAIL_FRAGMENTATION) {
-        facts->in_use =
-            free_total(lane, TRUST_UNSURE, lane->shape->request.gpus ? RESOURCE_GPU : RESOURCE_CPU);
-    } else {
-        facts->have = shortage.free;
-        facts->need = shortage.wanted;
+    if (trial->verdict.ruling.detail == DETAIL_FRAGMENTATION) {
+        bool wants_gpus = *lane_cell(lane, COLUMN_TOTAL + RESOURCE_GPU);
+        facts->in_use = free_total(lane, TRUST_UNSURE, wants_gpus ? RESOURCE_GPU : RESOURCE_CPU);
+        return;
     }
+    enum resource resource = trial->verdict.ruling.detail - DETAIL_CPU;
+    facts->have = free_total(lane, TRUST_UNSURE, resource);
+    facts->need = *lane_cell(lane, COLUMN_TOTAL + resource);
 }
 
 bool cause_resources(struct trial *trial)
@@ -104,6 +104,11 @@ bool cause_resources(struct trial *trial)
                            (find_shortage(trial, TRUST_HOPED).detail != shortage.detail ||
                             find_shortage(trial, TRUST_SURE).detail != shortage.detail ||
                             fit_test(supply, lane, BASIS_HOPED_UP, LAYOUT_ANY)));
+    trial_rule(trial, CAUSE_RESOURCES, shortage.detail);
     trial_note_shortage(trial);
-    return trial_rule(trial, CAUSE_RESOURCES, shortage.detail);
+    if (lane->shape->uses_counters && shortage.detail != DETAIL_FRAGMENTATION) {
+        trial->verdict.facts.have = shortage.free;
+        trial->verdict.facts.need = shortage.wanted;
+    }
+    return true;
 }

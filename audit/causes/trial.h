@@ -40,7 +40,7 @@ bool cohort_saw_reservation(const struct cohort *cohort);
 /* Whether as many CPUs as it wants, or for a GPU job as many GPUs, are free on its nodes. */
 bool trial_enough_idle(const struct trial *trial);
 
-/* Notes the numbers of the resource that is short, or of what is idle if none is. */
+/* Notes the numbers of the resource that the ruling finds short, or of what is idle if none is. */
 void trial_note_shortage(struct trial *trial);
 
 /* Names the first job for which the plan holds a node of the lane's. */

@@ -35,4 +35,14 @@ void domains_clear(struct domains *domains);
 const struct domain *domains_get(struct domains *domains, const struct request *request,
                                  int partition);
 
+/* From the domain's first node to its last. */
+static inline struct node_range domain_span(const struct domain *domain)
+{
+    if (!domain->range_count)
+        return (struct node_range){0, 0};
+    const struct node_range *last = &domain->ranges[domain->range_count - 1];
+    return (struct node_range){domain->ranges->first,
+                               last->first + last->count - domain->ranges->first};
+}
+
 #endif

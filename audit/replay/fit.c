@@ -9,7 +9,7 @@ static struct offer offer_on(const struct supply *supply, const struct lane *lan
     struct offer offer = {0, 0};
     for (int reading = READINGS; reading-- > 0 && !offer.cpus;) {
         const struct vacancy *vacancy = &vacancies->of_node[reading][node];
-        if (basis_counts(basis, vacancy->trust))
+        if (basis_counts(basis, vacancy->trust) && shape_may_suit(lane->shape, &vacancy->room))
             offer = lane_offer(lane, &vacancy->room);
     }
     int32_t chain = offer.cpus && basis == BASIS_UNHELD ? supply->plan.chain_of[node] : 0;
@@ -19,18 +19,23 @@ static struct offer offer_on(const struct supply *supply, const struct lane *lan
     return offer;
 }
 
-/* Lists the nodes with CPUs enough in supply.scratch, and returns how many there are. */
-static int list_roomy(const struct supply *supply, const struct lane *lane)
+/* Lists the lane's nodes with so many CPUs free, and some others, in supply.scratch. Returns how
+ * many there are. */
+static int list_roomy(const struct supply *supply, const struct lane *lane, int64_t cpus)
 {
-    return vector_select(
-        supply_vacancies(supply, lane->pool->view)->most_cpus, supply->occupancy.node_count,
-        (uint32_t)MAX(1, lane->shape->request.min_cpus), UINT32_MAX, supply->scratch);
+    struct node_range span = domain_span(lane->shape->domain);
+    int count = vector_select(supply_vacancies(supply, lane->pool->view)->most_cpus + span.first,
+                              span.count, (uint32_t)MAX(cpus, lane->shape->request.min_cpus),
+                              UINT32_MAX, supply->scratch);
+    SPAN_FOREACH (int, node, supply->scratch, count)
+        *node += span.first;
+    return count;
 }
 
 void fit_candidates(const struct supply *supply, const struct lane *lane, enum basis basis,
                     GArray *candidates)
 {
-    int count = list_roomy(supply, lane);
+    int count = list_roomy(supply, lane, 1);
     struct candidate *next =
         ARRAY_DATA(g_array_set_size(candidates, (guint)count), struct candidate);
     candidates->len = 0;
@@ -40,58 +45,31 @@ void fit_candidates(const struct supply *supply, const struct lane *lane, enum b
     }
 }
 
-/* The largest offers seen so far, as many as the job may have nodes. */
-struct best_offers {
-    int32_t *count_of; /* for each number of CPUs */
-    int32_t least;     /* once there are enough, the smallest; 0 before */
-    int64_t nodes, cpus;
-};
-
-/* Returns whether they now hold the job. With no most nodes, the lane's weight has shown that there
- * are CPUs enough. */
-static bool add_offers(struct best_offers *best, const struct request *request, int32_t cpus,
-                       int32_t nodes)
-{
-    int32_t most = MAX(request->min_nodes, request->max_nodes);
-    if (cpus <= best->least)
-        return false;
-    best->count_of[cpus] += nodes;
-    best->nodes += nodes;
-    best->cpus += (int64_t)nodes * cpus;
-    while (best->nodes > most || (best->nodes == most && !best->count_of[best->least])) {
-        int32_t dropped = (int32_t)MIN(best->count_of[best->least], best->nodes - most);
-        best->count_of[best->least] -= dropped;
-        best->nodes -= dropped;
-        best->cpus -= (int64_t)dropped * best->least;
-        best->least += !best->count_of[best->least];
-    }
-    return best->nodes >= request->min_nodes &&
-           (!request->max_nodes || best->cpus >= request->cpus);
-}
-
-/* For tasks on a given number of nodes, and nothing more, it does not matter which the nodes are.
- */
+/* For tasks on a given number of nodes, and nothing more, only the largest offers matter. Each
+ * round takes those of at least an even share of what the larger ones left to find. */
 static bool fits_on_largest(const struct supply *supply, const struct lane *lane, enum basis basis)
 {
     const struct request *request = &lane->shape->request;
-    const struct vacancies *vacancies = supply_vacancies(supply, lane->pool->view);
-    g_autofree int32_t *count_of = g_new0(int32_t, MIN(request->cpus, UINT16_MAX) + 1);
-    struct best_offers best = {count_of, 0, 0, 0};
-    if (basis == BASIS_UNHELD && *lane_cell(lane, COLUMN_HELD)) {
-        int count = list_roomy(supply, lane);
-        SPAN_FOREACH (const int, node, supply->scratch, count)
-            if (add_offers(&best, request,
-                           MIN(offer_on(supply, lane, basis, *node).cpus, UINT16_MAX), 1))
+    int64_t most = MAX(request->min_nodes, request->max_nodes);
+    /* With no most nodes, the lane's weight has shown that there are CPUs enough. */
+    int64_t wanted = request->max_nodes ? request->cpus : 0;
+    int64_t nodes = 0;
+    int64_t cpus = 0;
+    for (int64_t last_share = NEVER;;) {
+        int64_t share = MAX(1, (wanted - cpus + most - nodes - 1) / (most - nodes));
+        if (share >= last_share)
+            return false;
+        int count = list_roomy(supply, lane, share);
+        SPAN_FOREACH (const int, node, supply->scratch, count) {
+            int32_t offer = offer_on(supply, lane, basis, *node).cpus;
+            if (offer < share || offer >= last_share)
+                continue;
+            cpus += offer;
+            if (++nodes >= request->min_nodes && cpus >= wanted)
                 return true;
-        return false;
+        }
+        last_share = share;
     }
-    ARRAY_FOREACH (const struct bucket, bucket, vacancies->buckets.list) {
-        const struct room *room = &bucket->vacancy.room;
-        if (room->free[RESOURCE_CPU] > best.least && basis_counts(basis, bucket->vacancy.trust) &&
-            add_offers(&best, request, MIN(lane_offer(lane, room).cpus, UINT16_MAX), bucket->nodes))
-            return true;
-    }
-    return false;
 }
 
 bool fit_by_placing(const struct supply *supply, struct lane *lane, enum basis basis,

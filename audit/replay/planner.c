@@ -249,6 +249,7 @@ static void keep_head_apart(struct planner *planner)
     for (int p = 0; p < planner->partition_count; p++)
         last = MAX(last, planner->islands[p].last_booked);
     for (guint i = 0; i < replay->queue->len && queue_entry(replay, i)->rank <= last; i++) {
+        queue_fetch_ahead(replay, i);
         const struct entry *entry = queue_entry(replay, i);
         if (entry->rank <= planner->islands[planner->island_of[entry->bid.partition]].last_booked)
             stand_in_keep_apart(replay, entry->waiter);
@@ -286,6 +287,7 @@ void planner_pass(struct planner *planner)
         planner->attempts[p] = planner->booked[p] = 0;
     }
     for (guint i = 0, open = count_open_partitions(planner); i < replay->queue->len && open; i++) {
+        queue_fetch_ahead(replay, i);
         struct entry *entry = queue_entry(replay, i);
         if (is_closed(planner, entry->bid.partition))
             continue;

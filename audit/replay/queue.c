@@ -5,7 +5,7 @@
 /* Ranks leave gaps, so that a newcomer mostly finds one without moving the others. */
 enum { RANK_STEP = 4096 };
 
-enum { LOOK_AHEAD = 8 };
+enum { LOOK_AHEAD = 4 };
 
 static int compare(const struct entry *a, const struct entry *b)
 {
@@ -37,6 +37,7 @@ static void renumber(struct replay *replay)
 {
     int32_t step = (int32_t)CLAMP(INT32_MAX / 2 / (replay->queue->len + 1), 1, RANK_STEP);
     for (guint i = 0; i < replay->queue->len; i++) {
+        queue_fetch_ahead(replay, i);
         struct entry *entry = queue_entry(replay, i);
         entry->rank = (int32_t)(i + 1) * step;
         if (entry->anywhere.pool)
@@ -95,9 +96,12 @@ static bool sort_by_insertion(struct replay *replay)
     struct entry **entries = (struct entry **)replay->queue->pdata;
     int64_t moves_left = (int64_t)replay->queue->len * g_bit_storage(replay->queue->len);
     for (guint i = 1; i < replay->queue->len && moves_left > 0; i++) {
+        queue_fetch_ahead(replay, i);
         struct entry *entry = entries[i];
         guint at = i;
-        for (; at && compare(entries[at - 1], entry) > 0; at--)
+        for (; at && entries[at - 1]->priority == entry->priority &&
+               compare(entries[at - 1], entry) > 0;
+             at--)
             entries[at] = entries[at - 1];
         entries[at] = entry;
         moves_left -= i - at;
@@ -115,8 +119,11 @@ static void sort_by_priority(struct replay *replay)
     struct timed *places = ARRAY_DATA(order, struct timed);
     bool precedence_varies = false;
     for (guint i = 0; i < count; i++) {
-        if (i + LOOK_AHEAD < count)
-            memory_fetch(before[i + LOOK_AHEAD]->waiter->cohort, 1);
+        if (i + 3 * LOOK_AHEAD < count) {
+            memory_fetch(before[i + 3 * LOOK_AHEAD], 2 * CACHE_LINE);
+            memory_fetch(before[i + 2 * LOOK_AHEAD]->waiter, 1);
+            memory_fetch(before[i + LOOK_AHEAD]->waiter->cohort, sizeof(struct cohort));
+        }
         set_priority(replay, before[i]);
         places[i] = (struct timed){~before[i]->priority, i};
         precedence_varies |= before[i]->precedence != before[0]->precedence;

@@ -22,4 +22,12 @@ static inline struct entry *queue_entry(const struct replay *replay, guint index
     return g_ptr_array_index(replay->queue, index);
 }
 
+/* For a loop over the whole queue, which may not fit the cache. */
+static inline void queue_fetch_ahead(const struct replay *replay, guint index)
+{
+    enum { AHEAD = 12 };
+    if (index + AHEAD < replay->queue->len)
+        memory_fetch(queue_entry(replay, index + AHEAD), 2 * CACHE_LINE);
+}
+
 #endif

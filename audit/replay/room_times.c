@@ -35,7 +35,8 @@ void room_times_clear(struct room_times *times)
 
 static bool is_simple(const struct occupancy *occupancy, const struct shape *shape)
 {
-    return shape->is_plain && shape->view == PLAIN_VIEW && !occupancy->tracks_users;
+    return shape->is_plain && views_get(&occupancy->views, shape->view)->jobs_per_core == 1 &&
+           !occupancy->tracks_users;
 }
 
 /* For a simple shape: what may stay allocated on a node of this kind while the job has room. */
@@ -55,19 +56,31 @@ static bool find_slack(const struct shape *shape, const struct kind *kind, int32
     return large_enough;
 }
 
-static uint32_t simple_time(const struct node_state *state, const int32_t slack[RESOURCES])
+/* Backwards from the job that is due last, the first that leaves too little is the one in the way.
+ */
+static uint32_t simple_time(const struct occupancy *occupancy, int view, int node,
+                            const int32_t slack[RESOURCES])
 {
-    int32_t cpus = state->used[RESOURCE_CPU] - slack[RESOURCE_CPU];
-    int32_t memory = state->used[RESOURCE_MEM] - slack[RESOURCE_MEM];
-    int32_t gpus = state->used[RESOURCE_GPU] - slack[RESOURCE_GPU];
-    int gone = 0;
-    for (; gone < state->tenant_count && (cpus > 0 || memory > 0 || gpus > 0); gone++) {
-        const struct tenant *tenant = &state->tenants[gone];
-        cpus -= tenant->pauses ? 0 : tenant->cpus;
-        memory -= tenant->memory;
-        gpus -= tenant->gpus;
+    const struct node_state *state = &occupancy->nodes[node];
+    bool all_hold = view == PLAIN_VIEW || !state->yielding;
+    int32_t cpus = 0;
+    int32_t memory = 0;
+    int32_t gpus = 0;
+    for (int i = state->tenant_count; i-- > 0;) {
+        const struct tenant *tenant = &state->tenants[i];
+        enum grip grip =
+            all_hold ? GRIP_ALL
+                     : views_grip(&occupancy->views, view, tenant->partition, tenant->payer);
+        if (grip == GRIP_NONE)
+            continue;
+        cpus += tenant->pauses || grip != GRIP_ALL ? 0 : tenant->cpus;
+        memory += tenant->memory;
+        gpus += tenant->gpus;
+        if (cpus > slack[RESOURCE_CPU] || memory > slack[RESOURCE_MEM] ||
+            gpus > slack[RESOURCE_GPU])
+            return tenant->due;
     }
-    return gone ? state->tenants[gone - 1].due : 0;
+    return 0;
 }
 
 static uint32_t general_time(const struct occupancy *occupancy, const struct shape *shape, int node)
@@ -86,11 +99,12 @@ static uint32_t general_time(const struct occupancy *occupancy, const struct sha
 static void mend(const struct occupancy *occupancy, const struct shape *shape,
                  struct node_range range, uint32_t changes, uint32_t *times, int *scratch)
 {
-    int32_t slack[RESOURCES];
+    int32_t slack[RESOURCES] = {0};
     bool simple = is_simple(occupancy, shape);
     if (simple && !find_slack(shape, occupancy_kind(occupancy, range.first), slack))
         return;
-    if (simple && slack[RESOURCE_CPU] == 0 && !occupancy->history->pauses->len) {
+    if (simple && shape->view == PLAIN_VIEW && slack[RESOURCE_CPU] == 0 &&
+        !occupancy->history->pauses->len) {
         memcpy(times, occupancy->empty_at + range.first, (size_t)range.count * sizeof *times);
         return;
     }
@@ -99,7 +113,7 @@ static void mend(const struct occupancy *occupancy, const struct shape *shape,
     SPAN_FOREACH (const int, at, scratch, count) {
         int node = range.first + *at;
         times[*at] = occupancy->empty_at[node] == UNLIMITED ? UNLIMITED
-                     : simple ? simple_time(&occupancy->nodes[node], slack)
+                     : simple ? simple_time(occupancy, shape->view, node, slack)
                               : general_time(occupancy, shape, node);
     }
 }

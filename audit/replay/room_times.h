@@ -19,12 +19,4 @@ void room_times_clear(struct room_times *times);
  * The shape must outlive `times`. */
 const uint32_t *room_times_of(struct room_times *times, const struct shape *shape);
 
-/* From the domain's first node to its last. */
-static inline struct node_range domain_span(const struct domain *domain)
-{
-    const struct node_range *last = &domain->ranges[domain->range_count - 1];
-    return (struct node_range){domain->ranges->first,
-                               last->first + last->count - domain->ranges->first};
-}
-
 #endif

@@ -286,6 +286,16 @@ static void set_demand(struct shape *shape)
     };
 }
 
+static void set_floor(struct shape *shape)
+{
+    const struct request *request = &shape->request;
+    shape->least[RESOURCE_CPU] = request->min_cpus;
+    shape->least[RESOURCE_MEM] = request->memory_form == MEMORY_PER_NODE ? request->memory : 0;
+    shape->least[RESOURCE_GPU] = 0;
+    for (const struct shape_gres *ask = shape->gres; ask < shape->gres + shape->gres_count; ask++)
+        shape->least[RESOURCE_GPU] |= ask->is_gpu;
+}
+
 void shape_init(struct shape *shape, const struct occupancy *occupancy,
                 const struct request *request, int partition, const struct domain *domain, int view,
                 text_id user)
@@ -331,6 +341,6 @@ void shape_init(struct shape *shape, const struct occupancy *occupancy,
                        request->min_cpus == request->cpus_per_task && !shape->gres_count &&
                        !shape->whole && !shape->uses_counters && !user && !request->max_cpus &&
                        request->cpus % request->min_cpus == 0;
-    for (int r = 0; r < RESOURCES && !shape->is_plain && !shape->is_tasks; r++)
-        shape->least[r] = r == RESOURCE_CPU ? request->min_cpus : 0;
+    if (!shape->is_plain && !shape->is_tasks)
+        set_floor(shape);
 }

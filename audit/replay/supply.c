@@ -12,6 +12,7 @@ void supply_init(struct supply *supply, const struct history *history, int64_t t
     plan_init(&supply->plan, history_node_count(history));
     keyed_init(&supply->pools, sizeof(struct pool *));
     supply->census = g_malloc0_n((gsize)supply->occupancy.site->kind_count, sizeof *supply->census);
+    supply->changed_kinds = bitset_new(supply->occupancy.site->kind_count);
 }
 
 void supply_clear(struct supply *supply)
@@ -32,6 +33,7 @@ void supply_clear(struct supply *supply)
     g_free(supply->scratch);
     g_free(supply->is_open);
     g_free(supply->census);
+    g_free(supply->changed_kinds);
 }
 
 static struct supply_view *view_numbered(struct supply *supply, int number)
@@ -115,8 +117,9 @@ static void count_node(struct supply *supply, struct supply_view *view, int numb
 
 static void count_census(struct supply *supply, int node, int sign)
 {
-    census_count(&supply->occupancy, node, sign,
-                 supply->census[supply->occupancy.site->kind_of[node]]);
+    int kind = supply->occupancy.site->kind_of[node];
+    census_count(&supply->occupancy, node, sign, supply->census[kind]);
+    bitset_put(supply->changed_kinds, kind, true);
 }
 
 void supply_open(struct supply *supply, int node)

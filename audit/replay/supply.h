@@ -31,7 +31,8 @@ struct supply {
     GArray *views;      /* struct supply_view, as numbered by occupancy.views */
     struct keyed pools; /* struct pool * */
     int64_t (*census)[CENSUS_CLASSES][RESOURCES]; /* for each kind */
-    GArray *opened;                               /* int: the nodes that are being changed */
+    uint64_t *changed_kinds; /* whose census has changed since someone last cleared this */
+    GArray *opened;          /* int: the nodes that are being changed */
     bool *is_open;
     GPtrArray *stirred; /* struct lane *: those whose verdict may have changed in the last step */
     int *scratch;       /* one for each node */

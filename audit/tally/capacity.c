@@ -4,11 +4,18 @@
 
 #define WHOLE_NODE INT32_MAX
 
+struct kind_entry {
+    int64_t amounts[CENSUS_CLASSES][RESOURCES];
+    enum capacity_class classes[CENSUS_EXCESS];
+};
+
 void capacity_init(struct capacity *capacity, struct replay *replay)
 {
     *capacity = (struct capacity){
         .replay = replay,
         .now = g_malloc0_n(replay->history->groups->len, sizeof *capacity->now),
+        .unclaimed = g_malloc0_n(replay->history->groups->len, sizeof *capacity->unclaimed),
+        .entered = g_new0(struct kind_entry, replay->site->kind_count),
         .wanted = g_new0(int, replay->site->kind_count),
         .withheld = g_new0(int32_t, replay->site->kind_count),
     };
@@ -19,6 +26,8 @@ void capacity_clear(struct capacity *capacity)
 {
     claims_clear(&capacity->claims);
     g_free(capacity->now);
+    g_free(capacity->unclaimed);
+    g_free(capacity->entered);
     g_free(capacity->wanted);
     g_free(capacity->withheld);
 }
@@ -33,9 +42,13 @@ static void count_wants(struct capacity *capacity, const struct entry *wants, in
         if (!pool || entry->bid.as_submitted != wants->bid.as_submitted)
             continue;
         pool->wanting += sign;
-        if (pool->wanting == (sign > 0))
-            BITSET_FOREACH (k, pool->kinds, capacity->replay->site->kind_count)
-                capacity->wanted[k] += sign;
+        if (pool->wanting != (sign > 0))
+            continue;
+        BITSET_FOREACH (k, pool->kinds, capacity->replay->site->kind_count) {
+            capacity->wanted[k] += sign;
+            if (capacity->wanted[k] == (sign > 0))
+                bitset_put(capacity->replay->supply.changed_kinds, k, true);
+        }
     }
 }
 
@@ -77,8 +90,11 @@ static void find_reserved(struct capacity *capacity, int64_t time)
     const struct replay *replay = capacity->replay;
     int kind_count = replay->site->kind_count;
     capacity->until = NEVER;
-    for (int k = 0; k < kind_count; k++)
+    capacity->reserves_cores = false;
+    for (int k = 0; k < kind_count; k++) {
         capacity->withheld[k] = 0;
+        bitset_put(replay->supply.changed_kinds, k, true);
+    }
     for (guint r = 0; r < replay->history->reservations->len; r++) {
         const struct reservation *reservation = history_reservation(replay->history, (int)r);
         if (!replay->reservation_kinds[r] || reservation->period.end <= time)
@@ -86,6 +102,7 @@ static void find_reserved(struct capacity *capacity, int64_t time)
         bool open = reservation->period.start <= time;
         capacity->until =
             MIN(capacity->until, open ? reservation->period.end : reservation->period.start);
+        capacity->reserves_cores |= open && reservation->cpus_per_node;
         BITSET_FOREACH (k, replay->reservation_kinds[r], open ? kind_count : 0)
             capacity->withheld[k] = (int32_t)MIN(
                 (int64_t)capacity->withheld[k] +
@@ -101,36 +118,56 @@ static enum capacity_class unclaimed(const struct capacity *capacity, int kind, 
         return CLASS_RESERVED;
     if (capacity->wanted[kind])
         return stranded ? CLASS_STRANDED : CLASS_CAUSE + CAUSE_RESOURCES;
-    return capacity->wanting ? CLASS_NO_ACCESS : CLASS_NO_DEMAND;
+    return CLASS_NO_DEMAND;
 }
 
-static void move(struct capacity *capacity, int kind, bool stranded, enum resource resource,
-                 enum capacity_class to, int64_t amount)
-{
-    int64_t *classes = capacity->now[capacity->replay->site->kinds[kind].group][resource];
-    classes[unclaimed(capacity, kind, stranded)] -= amount;
-    classes[to] += amount;
-}
-
-static void count_reserved_cores(struct capacity *capacity, int kind)
+static void count_reserved_cores(struct capacity *capacity)
 {
     const struct replay *replay = capacity->replay;
     ARRAY_FOREACH (const struct bucket, bucket,
                    supply_vacancies(&replay->supply, PLAIN_VIEW)->buckets.list) {
         const struct room *room = &bucket->vacancy.room;
-        if (bucket->vacancy.idle && room->kind == kind)
-            move(capacity, kind, room_is_stranded(replay->site, room), RESOURCE_CPU, CLASS_RESERVED,
-                 (int64_t)bucket->nodes * MIN(room->free[RESOURCE_CPU], capacity->withheld[kind]));
+        if (!bucket->vacancy.idle || capacity->withheld[room->kind] == WHOLE_NODE)
+            continue;
+        int64_t *classes = capacity->now[replay->site->kinds[room->kind].group][RESOURCE_CPU];
+        int64_t cpus =
+            (int64_t)bucket->nodes * MIN(room->free[RESOURCE_CPU], capacity->withheld[room->kind]);
+        classes[unclaimed(capacity, room->kind, room_is_stranded(replay->site, room))] -= cpus;
+        classes[CLASS_RESERVED] += cpus;
     }
+}
+
+static void count_entry(struct capacity *capacity, int kind, int sign)
+{
+    const struct kind_entry *entry = &capacity->entered[kind];
+    for (int r = 0; r < RESOURCES; r++) {
+        int64_t *classes = capacity->unclaimed[capacity->replay->site->kinds[kind].group][r];
+        for (int census = 0; census < CENSUS_EXCESS; census++)
+            classes[entry->classes[census]] += sign * entry->amounts[census][r];
+        capacity->excess[r] += sign * entry->amounts[CENSUS_EXCESS][r];
+    }
+}
+
+static void enter_kind(struct capacity *capacity, int kind)
+{
+    struct kind_entry *entry = &capacity->entered[kind];
+    count_entry(capacity, kind, -1);
+    *entry = (struct kind_entry){.classes = {CLASS_ALLOCATED, CLASS_DOWN, CLASS_POWERED_DOWN,
+                                             unclaimed(capacity, kind, true),
+                                             unclaimed(capacity, kind, false)}};
+    memcpy(entry->amounts, capacity->replay->supply.census[kind], sizeof entry->amounts);
+    for (int r = 0; r < RESOURCES; r++) {
+        entry->amounts[CENSUS_IDLE][r] -= capacity->claims.by_source[kind][false][r];
+        entry->amounts[CENSUS_STRANDED][r] -= capacity->claims.by_source[kind][true][r];
+    }
+    count_entry(capacity, kind, 1);
 }
 
 /* What an estimate puts on a node beyond its size was really allocated on others that look idle. */
 static void place_excess(struct capacity *capacity, enum resource resource)
 {
     const struct replay *replay = capacity->replay;
-    int64_t excess = 0;
-    for (int k = 0; k < replay->site->kind_count; k++)
-        excess += replay->supply.census[k][CENSUS_EXCESS][resource];
+    int64_t excess = capacity->excess[resource];
     for (int from = CLASSES - 1; from >= CLASS_RESERVED && excess; from--) {
         for (guint group = 0; group < replay->history->groups->len; group++) {
             int64_t *classes = capacity->now[group][resource];
@@ -154,28 +191,25 @@ void capacity_settle(struct capacity *capacity, int64_t time)
     if (!replay->site->described)
         return;
     claims_settle(&capacity->claims, capacity->withheld, reservations_change, time);
-    memset(capacity->now, 0, replay->history->groups->len * sizeof *capacity->now);
-    for (int k = 0; k < replay->site->kind_count; k++) {
-        enum capacity_class classes[CENSUS_EXCESS] = {
-            CLASS_ALLOCATED, CLASS_DOWN, CLASS_POWERED_DOWN, unclaimed(capacity, k, true),
-            unclaimed(capacity, k, false)};
-        for (int census = 0; census < CENSUS_EXCESS; census++)
-            for (int r = 0; r < RESOURCES; r++)
-                capacity->now[replay->site->kinds[k].group][r][classes[census]] +=
-                    replay->supply.census[k][census][r];
-        for (int r = 0; r < RESOURCES; r++) {
-            int64_t *now = capacity->now[replay->site->kinds[k].group][r];
-            now[classes[CENSUS_IDLE]] -= capacity->claims.by_source[k][false][r];
-            now[classes[CENSUS_STRANDED]] -= capacity->claims.by_source[k][true][r];
-        }
-        if (capacity->withheld[k] && capacity->withheld[k] != WHOLE_NODE)
-            count_reserved_cores(capacity, k);
+    BITSET_FOREACH (k, replay->supply.changed_kinds, replay->site->kind_count) {
+        enter_kind(capacity, k);
+        bitset_put(replay->supply.changed_kinds, k, false);
     }
-    for (guint group = 0; group < replay->history->groups->len; group++)
-        for (int cause = 0; cause < CAUSES; cause++)
-            for (int r = 0; r < RESOURCES; r++)
-                capacity->now[group][r][CLASS_CAUSE + cause] +=
-                    capacity->claims.by_cause[group][cause][r];
+    memcpy(capacity->now, capacity->unclaimed,
+           replay->history->groups->len * sizeof *capacity->now);
+    if (capacity->reserves_cores)
+        count_reserved_cores(capacity);
+    for (guint group = 0; group < replay->history->groups->len; group++) {
+        for (int r = 0; r < RESOURCES; r++) {
+            int64_t *classes = capacity->now[group][r];
+            for (int cause = 0; cause < CAUSES; cause++)
+                classes[CLASS_CAUSE + cause] += capacity->claims.by_cause[group][r][cause];
+            if (capacity->wanting) {
+                classes[CLASS_NO_ACCESS] = classes[CLASS_NO_DEMAND];
+                classes[CLASS_NO_DEMAND] = 0;
+            }
+        }
+    }
     for (int r = 0; r < RESOURCES; r++)
         place_excess(capacity, r);
 }

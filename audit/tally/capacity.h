@@ -10,10 +10,16 @@ struct capacity {
     struct replay *replay;
     struct claims claims;
     int64_t (*now)[RESOURCES][CLASSES]; /* for each node group */
-    int wanting;                        /* waiters that wait for resources */
-    int *wanted;                        /* for each kind: how many pools of such waiters hold it */
-    int32_t *withheld;                  /* for each kind: the reserved CPUs of each node */
-    int64_t until;                      /* a reservation then begins or ends */
+    /* The same without the claims and reserved cores, and with all that no one wants as no_demand.
+     * Only the kinds that have changed are counted again. */
+    int64_t (*unclaimed)[RESOURCES][CLASSES];
+    struct kind_entry *entered; /* for each kind, what that holds of it */
+    int64_t excess[RESOURCES];
+    bool reserves_cores;
+    int wanting;       /* waiters that wait for resources */
+    int *wanted;       /* for each kind: how many pools of such waiters hold it */
+    int32_t *withheld; /* for each kind: the reserved CPUs of each node */
+    int64_t until;     /* a reservation then begins or ends */
 };
 
 void capacity_init(struct capacity *capacity, struct replay *replay);

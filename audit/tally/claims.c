@@ -94,7 +94,7 @@ static void take_entry(struct claims *claims, struct claimant *claimant,
     filter->kinds = 0;
     memcpy(filter->least, shape->least, sizeof shape->least);
     BITSET_FOREACH (kind, shape->domain->kinds, shape->site->kind_count)
-        filter->kinds |= lot_kind_bit(kind);
+        filter->kinds |= lot_kind_bits(shape->site, kind);
 }
 
 void claims_follow(struct claims *claims, struct claimant *claimant, const struct waiter *waiter)
@@ -144,7 +144,16 @@ static void make_stale(struct claims *claims, int32_t bucket)
     *stale = true;
 }
 
-static void find_stale(struct claims *claims, bool afresh)
+/* The cause nearest to starting among those of the jobs that want more. */
+static int foremost_unmet(const struct claims *claims)
+{
+    int cause = CAUSES - 1;
+    while (cause && !claims->unmet_count[cause])
+        cause--;
+    return cause;
+}
+
+static void find_stale(struct claims *claims, bool afresh, bool is_pass)
 {
     struct vacancies *vacancies = claims_vacancies(claims);
     guint count = vacancies->buckets.list->len;
@@ -158,10 +167,11 @@ static void find_stale(struct claims *claims, bool afresh)
     ARRAY_FOREACH (const int32_t, bucket, vacancies->changed)
         make_stale(claims, *bucket);
     vacancies->changed->len = 0;
-    if (!claims->any_forfeits)
+    if (!claims->any_forfeits && !is_pass)
         return;
+    int foremost = is_pass ? foremost_unmet(claims) : 0;
     ARRAY_FOREACH (const struct claim, claim, claims->list)
-        if (!claim->claimant || claim->claimant->forfeits)
+        if (!claim->claimant || claim->claimant->forfeits || claim->claimant->cause < foremost)
             make_stale(claims, claim->bucket);
     claims->any_forfeits = false;
 }
@@ -188,7 +198,8 @@ static void release_stale(struct claims *claims, const int32_t *withheld)
     claims->lots.fresh->len = 0;
     ARRAY_FOREACH (const int32_t, number, claims->stale_buckets) {
         const struct bucket *bucket = vacancies_bucket(claims_vacancies(claims), *number);
-        lots_renew(&claims->lots, *number, bucket, withheld[bucket->vacancy.room.kind]);
+        lots_renew(&claims->lots, claims->replay->site, *number, bucket,
+                   withheld[bucket->vacancy.room.kind]);
         stale[*number] = false;
     }
 }
@@ -196,9 +207,9 @@ static void release_stale(struct claims *claims, const int32_t *withheld)
 void claims_settle(struct claims *claims, const int32_t *withheld, bool afresh, int64_t time)
 {
     claims->now = time;
-    afresh |= claims->plan_made_at != claims->replay->supply.plan.made_at;
+    bool is_pass = claims->plan_made_at != claims->replay->supply.plan.made_at;
     claims->plan_made_at = claims->replay->supply.plan.made_at;
-    find_stale(claims, afresh);
+    find_stale(claims, afresh, is_pass);
     release_stale(claims, withheld);
     if (claims->any_new_cause)
         follow_causes(claims);

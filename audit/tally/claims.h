@@ -49,7 +49,7 @@ struct claims {
     struct replay *replay;
     GArray *list;                           /* struct claim */
     int64_t (*by_source)[2][RESOURCES];     /* sums of the list for each kind: idle, and stranded */
-    int64_t (*by_cause)[CAUSES][RESOURCES]; /* and for each node group */
+    int64_t (*by_cause)[RESOURCES][CAUSES]; /* and for each node group */
     int64_t now;
     struct lots lots;
     GArray *seats, *empty_seats;

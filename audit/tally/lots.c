@@ -15,7 +15,7 @@ void lots_clear(struct lots *lots)
 {
     for (int r = 0; r < RESOURCES; r++)
         g_free(lots->free[r]);
-    g_free(lots->kind_bit);
+    g_free(lots->kind_bits);
     g_free(lots->nodes);
     g_free(lots->bucket);
     g_free(lots->next);
@@ -28,7 +28,7 @@ static void grow(struct lots *lots)
     int32_t **columns[] = {&lots->free[RESOURCE_CPU],
                            &lots->free[RESOURCE_MEM],
                            &lots->free[RESOURCE_GPU],
-                           &lots->kind_bit,
+                           &lots->kind_bits,
                            &lots->nodes,
                            &lots->bucket,
                            &lots->next};
@@ -41,7 +41,7 @@ static void grow(struct lots *lots)
     lots->capacity = capacity;
 }
 
-static int32_t add(struct lots *lots, int32_t bucket, int32_t kind_bit, int32_t nodes,
+static int32_t add(struct lots *lots, int32_t bucket, int32_t kind_bits, int32_t nodes,
                    const int32_t free[RESOURCES])
 {
     int32_t *first = &g_array_index(lots->first_of_bucket, int32_t, bucket);
@@ -54,7 +54,7 @@ static int32_t add(struct lots *lots, int32_t bucket, int32_t kind_bit, int32_t 
         lots->first_unused = lots->next[lot];
     for (int r = 0; r < RESOURCES; r++)
         lots->free[r][lot] = free[r];
-    lots->kind_bit[lot] = kind_bit;
+    lots->kind_bits[lot] = kind_bits;
     lots->nodes[lot] = nodes;
     lots->bucket[lot] = bucket;
     lots->next[lot] = *first - 1;
@@ -63,7 +63,8 @@ static int32_t add(struct lots *lots, int32_t bucket, int32_t kind_bit, int32_t 
     return lot;
 }
 
-void lots_renew(struct lots *lots, int32_t number, const struct bucket *bucket, int32_t withheld)
+void lots_renew(struct lots *lots, const struct site *site, int32_t number,
+                const struct bucket *bucket, int32_t withheld)
 {
     if (lots->first_of_bucket->len <= (guint)number)
         g_array_set_size(lots->first_of_bucket, (guint)number + 1);
@@ -77,7 +78,7 @@ void lots_renew(struct lots *lots, int32_t number, const struct bucket *bucket, 
     }
     if (!bucket->vacancy.idle || bucket->vacancy.room.free[RESOURCE_CPU] <= withheld)
         return;
-    int32_t lot = add(lots, number, lot_kind_bit(bucket->vacancy.room.kind), bucket->nodes,
+    int32_t lot = add(lots, number, lot_kind_bits(site, bucket->vacancy.room.kind), bucket->nodes,
                       bucket->vacancy.room.free);
     lots->free[RESOURCE_CPU][lot] -= withheld;
 }
@@ -94,7 +95,7 @@ void lots_take(struct lots *lots, int32_t lot, int32_t nodes, const int32_t amou
     }
     lots->nodes[lot] -= nodes;
     if (left[RESOURCE_CPU])
-        add(lots, lots->bucket[lot], lots->kind_bit[lot], nodes, left);
+        add(lots, lots->bucket[lot], lots->kind_bits[lot], nodes, left);
 }
 
 VECTORISED int32_t lots_next_with(const struct lots *lots, int32_t from, struct lot_filter filter)

@@ -56,7 +56,8 @@ static bool is_within(const struct lot_filter *filter, const struct lot_filter *
     return (filter->least[RESOURCE_CPU] <= most->least[RESOURCE_CPU]) &
            (filter->least[RESOURCE_MEM] <= most->least[RESOURCE_MEM]) &
            (filter->least[RESOURCE_GPU] <= most->least[RESOURCE_GPU]) &
-           ((filter->kinds & most->kinds) != 0);
+           ((filter->kinds & most->kinds & LOT_GROUP_BITS) != 0) &
+           ((filter->kinds & most->kinds & LOT_KIND_BITS) != 0);
 }
 
 /* Lots only shrink while they are being claimed, so what one job could not find, a larger cannot.
@@ -118,7 +119,7 @@ static struct lot_filter survey_fresh(struct lots *lots)
         }
         for (int r = 0; r < RESOURCES; r++)
             most.least[r] = MAX(most.least[r], lots->free[r][fresh[i]]);
-        most.kinds |= lots->kind_bit[fresh[i]];
+        most.kinds |= lots->kind_bits[fresh[i]];
     }
     return most;
 }

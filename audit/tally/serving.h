@@ -29,10 +29,11 @@ static inline void claims_note_want(struct claims *claims, const struct claimant
 static inline void claims_count(struct claims *claims, const struct claim *claim, int sign)
 {
     int64_t *source = claims->by_source[claim->kind][claim->stranded];
-    int64_t *cause = claims->by_cause[claims->replay->site->kinds[claim->kind].group][claim->cause];
+    int group = claims->replay->site->kinds[claim->kind].group;
+    bitset_put(claims->replay->supply.changed_kinds, claim->kind, true);
     for (int r = 0; r < RESOURCES; r++) {
         source[r] += sign * claim->amounts[r];
-        cause[r] += sign * claim->amounts[r];
+        claims->by_cause[group][r][claim->cause] += sign * claim->amounts[r];
     }
 }
 
