@@ -32,7 +32,7 @@ struct waiter *probe_open_bid(const struct subject *subject, struct bid bid)
 void probe_close(const struct subject *subject, struct waiter *probe)
 {
     waiter_withdraw(subject->replay, probe);
-    waiter_free(probe);
+    waiter_free(subject->replay, probe);
 }
 
 /* The main scheduler gives up on a partition at the first job that finds its nodes busy. */

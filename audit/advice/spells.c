@@ -70,7 +70,10 @@ static void follow_leg(gpointer data, gpointer context)
     struct leg *leg = data;
     const struct tracing *tracing = context;
     sweep_init(&leg->sweep, tracing->history, leg->period.start, tracing->settings,
-               (struct observer){leg, on_departure, on_change, tracing->watched, NULL, NULL});
+               (struct observer){.context = leg,
+                                 .departs = on_departure,
+                                 .changes = on_change,
+                                 .watched = tracing->watched});
     while (sweep_step(&leg->sweep, leg->period.end))
         continue;
     sweep_clear(&leg->sweep);

@@ -26,7 +26,7 @@ static void raise_stand_in(struct sweep *sweep, struct squad *squad, const struc
     struct waiter *stand_in = squad->stand_in =
         stand_in_create(replay, model, replay->history->cohorts->len + number);
     stand_in->members = squad->members;
-    struct standing *standing = stand_in->notes = g_new0(struct standing, 1);
+    struct standing *standing = sweep_enrol(sweep, stand_in);
     standing->could_start_since = standing_of(model)->could_start_since;
     struct trial trial = judge_waiter(replay, stand_in, &standing->could_start_since);
     replay_set_alarm(replay, stand_in, trial.until);
@@ -47,7 +47,7 @@ static void join(struct sweep *sweep, struct waiter *waiter)
         return;
     standing->squad = squad;
     standing->position = squad->members->len;
-    standing->changes_at_joining = squad->changes;
+    standing->changes_at_joining = standing_of(squad->stand_in)->changes;
     standing->tasks_in_squad = waiter->tasks;
     g_ptr_array_add(squad->members, waiter);
     squad->stand_in->tasks += waiter->tasks;
@@ -92,7 +92,6 @@ void squad_leave(struct sweep *sweep, struct waiter *waiter)
     sweep->changed = true;
     if (squad->members->len)
         return;
-    g_free(squad->stand_in->notes);
     stand_in_destroy(sweep->replay, g_steal_pointer(&squad->stand_in));
 }
 

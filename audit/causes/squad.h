@@ -7,7 +7,6 @@
 struct squad {
     struct waiter *stand_in; /* NULL while it has no members; its tasks are theirs */
     GPtrArray *members;      /* struct waiter * */
-    uint64_t changes;        /* of its verdict, so far */
 };
 
 /* After a pass, puts each waiter that can be into a squad. */
@@ -22,7 +21,7 @@ void squads_disband(struct sweep *sweep);
 /* Whether the verdict with which the member joined still stands. */
 static inline bool squad_unchanged_for(const struct standing *member)
 {
-    return member->squad->changes == member->changes_at_joining;
+    return standing_of(member->squad->stand_in)->changes == member->changes_at_joining;
 }
 
 #endif

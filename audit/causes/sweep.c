@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { STRIDE = 3, PASSES_BETWEEN_RECRUITING = 4 };
+enum { FETCH_AHEAD = 4, PASSES_BETWEEN_RECRUITING = 4 };
 
 static void mark_components(struct replay *replay, const struct waiter *waiter)
 {
@@ -36,18 +36,22 @@ static inline void pronounce(struct sweep *sweep, struct waiter *waiter, const s
     sweep->changed = true;
     if (sweep->observer.changes)
         sweep->observer.changes(sweep->observer.context, waiter, first ? NULL : &before);
-    if (standing->leads && !same)
-        standing->leads->changes++;
+    standing->changes += !same;
+}
+
+struct standing *sweep_enrol(const struct sweep *sweep, struct waiter *waiter)
+{
+    struct standing *standing = waiter->notes = (struct standing *)(void *)waiter - 1;
+    standing->could_start_since = NEVER;
+    if (sweep->replay->margin > sizeof *standing)
+        standing->data = (char *)waiter - sweep->replay->margin;
+    return standing;
 }
 
 static void judge_again(struct sweep *sweep, struct waiter *waiter)
 {
     bool first = !waiter->notes;
-    if (first) {
-        waiter->notes = g_new0(struct standing, 1);
-        standing_of(waiter)->could_start_since = NEVER;
-    }
-    struct standing *standing = standing_of(waiter);
+    struct standing *standing = first ? sweep_enrol(sweep, waiter) : standing_of(waiter);
     int64_t could_start_since = standing->could_start_since;
     struct trial trial = judge_waiter(sweep->replay, waiter, &standing->could_start_since);
     replay_set_alarm(sweep->replay, waiter, trial.until);
@@ -83,33 +87,27 @@ static void leave_squads(struct sweep *sweep)
     }
 }
 
-/* A long queue does not fit the cache, and judging is otherwise mostly waiting for memory. Each
- * step needs what the one before has fetched. */
-static inline void fetch_ahead(const GPtrArray *stirred, int index)
+/* A long queue does not fit the cache, and judging is otherwise mostly waiting for memory. Most
+ * lanes are the first of their waiter. */
+static void fetch_waiter(const struct replay *replay, guint index)
 {
-    struct lane *const *lanes = (struct lane *const *)stirred->pdata;
-    int count = (int)stirred->len;
-    if (index + 3 * STRIDE < count)
-        memory_fetch((const char *)lanes[index + 3 * STRIDE] - offsetof(struct entry, anywhere) -
-                         2 * sizeof(void *),
-                     3 * CACHE_LINE);
-    if (index + 2 * STRIDE >= 0 && index + 2 * STRIDE < count)
-        memory_fetch(lanes[index + 2 * STRIDE]->entry->waiter->notes, sizeof(struct standing));
-    if (index + STRIDE >= 0 && index + STRIDE < count) {
-        const struct standing *standing = standing_of(lanes[index + STRIDE]->entry->waiter);
-        if (standing)
-            memory_fetch(standing->data, 4 * CACHE_LINE);
-    }
+    if (index >= replay->supply.stirred->len)
+        return;
+    const char *lane = g_ptr_array_index(replay->supply.stirred, index);
+    const char *waiter = lane - offsetof(struct waiter, entries) - offsetof(struct entry, anywhere);
+    memory_fetch(waiter - replay->margin, 4 * CACHE_LINE);
+    memory_fetch(waiter - sizeof(struct standing), sizeof(struct standing) + CACHE_LINE);
+    memory_fetch(lane - CACHE_LINE / 2, 3 * CACHE_LINE);
 }
 
 static void follow_stirred(struct sweep *sweep)
 {
     struct replay *replay = sweep->replay;
     const GPtrArray *stirred = replay->supply.stirred;
-    for (int i = -3 * STRIDE; i < 0; i++)
-        fetch_ahead(stirred, i);
+    for (guint i = 0; i < FETCH_AHEAD; i++)
+        fetch_waiter(replay, i);
     for (guint i = 0; i < stirred->len; i++) {
-        fetch_ahead(stirred, (int)i);
+        fetch_waiter(replay, i + FETCH_AHEAD);
         struct entry *entry = ((struct lane *)g_ptr_array_index(stirred, i))->entry;
         struct standing *standing = standing_of(entry->waiter);
         struct trial trial;
@@ -130,10 +128,8 @@ static void follow_step(struct sweep *sweep)
     ARRAY_FOREACH (const struct departure, departure, replay->departures) {
         if (sweep->observer.departs && is_watched(sweep, departure->waiter))
             sweep->observer.departs(sweep->observer.context, departure);
-        if (!departure->waiter->tasks) {
+        if (!departure->waiter->tasks)
             mark_components(replay, departure->waiter);
-            g_clear_pointer(&departure->waiter->notes, g_free);
-        }
     }
     for (guint i = 0; i < replay->marked->len; i++) {
         struct standing *standing = standing_of(g_ptr_array_index(replay->marked, i));
@@ -179,7 +175,8 @@ void sweep_init(struct sweep *sweep, const struct history *history, int64_t time
     int64_t from = MAX(0, time - 2 * (cycle_allowance(site->cluster) + history->longest_pass) - 1);
     from = passes_around(history, from).start;
     from = MAX(from, MAX(history->window.start, site->since));
-    *sweep = (struct sweep){replay_create(history, MIN(from, time), settings),
+    size_t margin = sizeof(struct standing) + (observer.data_size + 15) / 16 * 16;
+    *sweep = (struct sweep){replay_create(history, MIN(from, time), settings, margin),
                             {.watched = observer.watched},
                             history_site_end(history, site),
                             true,
@@ -207,7 +204,5 @@ void sweep_clear(struct sweep *sweep)
 {
     squads_disband(sweep);
     keyed_clear(&sweep->squads);
-    for (guint i = 0; i < sweep->replay->waiters->len; i++)
-        g_free(((struct waiter *)g_ptr_array_index(sweep->replay->waiters, i))->notes);
     replay_destroy(sweep->replay);
 }

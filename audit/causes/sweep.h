@@ -11,13 +11,14 @@ struct standing {
     struct entry *entry; /* that it is about */
     int64_t since;       /* or the sweep's start */
     int64_t could_start_since;
-    void *data; /* the observer's */
+    void *data;       /* the observer's: observer.data_size zeroed bytes, or else anything */
+    uint32_t changes; /* of its ruling, so far */
 
-    struct squad *leads; /* for a stand-in */
-    struct squad
-        *squad; /* for a member, whose verdict is then the stand-in's: see sweep_verdict() */
-    uint64_t changes_at_joining;
+    uint32_t changes_at_joining; /* the stand-in's */
     uint32_t position, tasks_in_squad;
+    struct squad *leads; /* for a stand-in */
+    /* For a member, whose verdict is then the stand-in's: see sweep_verdict(). */
+    struct squad *squad;
 
     struct precedents precedents;
 };
@@ -35,6 +36,7 @@ struct observer {
      * `changes` is then called for a squad's stand-in, and never for a first verdict of one. */
     void (*joins)(void *context, struct waiter *member);
     void (*leaves)(void *context, struct waiter *member);
+    size_t data_size;
 };
 
 struct sweep {
@@ -56,6 +58,9 @@ void sweep_clear(struct sweep *sweep);
 bool sweep_step(struct sweep *sweep, int64_t end);
 /* Moves to exactly `time`, which must be before sweep.end. */
 void sweep_to(struct sweep *sweep, int64_t time);
+
+/* Gives the waiter its standing, with no verdict yet. */
+struct standing *sweep_enrol(const struct sweep *sweep, struct waiter *waiter);
 
 /* The waiter's verdict, whether or not it is in a squad. */
 const struct verdict *sweep_verdict(const struct waiter *waiter);

@@ -12,6 +12,7 @@
 #include "reports/recap_json.h"
 #include "reports/review_csv.h"
 
+#include <malloc.h>
 #include <string.h>
 
 static const struct option_spec options[] = {
@@ -163,16 +164,23 @@ static bool publish(const struct report *report, const struct tally *tally, GErr
     return ok;
 }
 
+/* A phase leaves many small blocks free, which the next, on other threads, would not use. */
+static void end_phase(uint64_t rows)
+{
+    malloc_trim(0);
+    progress_end(rows);
+}
+
 static bool audit(const struct report *report, GError **error)
 {
     const struct source *source = report->source;
     progress_begin("infer", 0);
     struct history *history = history_create(source->records, source->clusters, source->window);
-    progress_end(source->records->jobs->len);
+    end_phase(source->records->jobs->len);
 
     progress_begin("replay", (uint64_t)period_seconds(source->window));
     struct tally *tally = tally_create(history, &report->options.tally);
-    progress_end(history->cohorts->len);
+    end_phase(history->cohorts->len);
 
     bool ok = publish(report, tally, error);
     tally_destroy(tally);

@@ -145,6 +145,7 @@ struct cohort {
     bool sighted;          /* in snapshots */
     bool throttle_unknown; /* the array shows signs of one that the source lacks */
     bool is_array;
+    bool asks_reservation;
     bool started; /* a member did start, so the request was possible by then */
 };
 

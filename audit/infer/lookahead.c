@@ -1,6 +1,7 @@
 #include "audit/infer/lookahead.h"
 
 #include "audit/infer/node_lists.h"
+#include "audit/infer/runs.h"
 
 struct load {
     uint32_t time;
@@ -69,6 +70,7 @@ void lookahead_init(struct lookahead *lookahead, const struct history *history,
     for (uint32_t number = 0, end = 0; number < history_run_count(history); number++) {
         const struct run *run = history_run(history, number);
         struct floor *floor = &floors[number];
+        runs_fetch_starts(history, number);
         for (; timed_at(history->ends, end) <= run->start; end++)
             count_floor(&pass, &floors[timed_item(history->ends, end)], -1, 0);
         if (run->end > run->start)

@@ -1,6 +1,7 @@
 #include "audit/infer/priority.h"
 
 #include "audit/infer/policies.h"
+#include "audit/infer/runs.h"
 #include "audit/infer/sightings.h"
 
 #include <math.h>
@@ -87,23 +88,21 @@ double priority_of_age(const struct site *site, const struct cohort *cohort, int
                                     : settings->weight_age * (double)age / settings->max_age;
 }
 
-/* The weighted fair share of an association is that of the sample nearest in time. */
-static struct share_memo nearest_sample(const struct history *history, int assoc, int64_t time)
+/* The weighted fair share of an association is that of the sample nearest in time. `after` is the
+ * first that is later. */
+static struct share_memo nearest_sample(const GArray *samples, uint32_t after, int64_t time)
 {
-    const GArray *samples = history->fair_share->samples[assoc];
-    if (!samples)
-        return (struct share_memo){{0, NEVER}, 0};
-    uint32_t after = timed_after(samples, time);
     int64_t next = timed_at(samples, after);
     int64_t halfway = after ? next - (next - timed_at(samples, after - 1) + 1) / 2 : NONE;
     return time <= halfway
-               ? (struct share_memo){{time, halfway + 1}, timed_item(samples, after - 1)}
-               : (struct share_memo){{time, next}, timed_item(samples, after)};
+               ? (struct share_memo){{time, halfway + 1}, timed_item(samples, after - 1), after}
+               : (struct share_memo){{time, next}, timed_item(samples, after), after};
 }
 
 static double priority_of_fair_share(const struct history *history, int assoc, int64_t time)
 {
-    return assoc == NONE ? 0 : nearest_sample(history, assoc, time).share;
+    const GArray *samples = assoc == NONE ? NULL : history->fair_share->samples[assoc];
+    return samples ? nearest_sample(samples, timed_after(samples, time), time).share : 0;
 }
 
 static double recall_fair_share(const struct history *history, struct share_memo *memos, int assoc,
@@ -111,9 +110,18 @@ static double recall_fair_share(const struct history *history, struct share_memo
 {
     if (!memos || assoc == NONE)
         return priority_of_fair_share(history, assoc, time);
-    if (time < memos[assoc].valid.start || time >= memos[assoc].valid.end)
-        memos[assoc] = nearest_sample(history, assoc, time);
-    return memos[assoc].share;
+    struct share_memo *memo = &memos[assoc];
+    if (time >= memo->valid.start && time < memo->valid.end)
+        return memo->share;
+    const GArray *samples = history->fair_share->samples[assoc];
+    if (!samples)
+        return 0;
+    uint32_t after =
+        memo->valid.start && time > memo->valid.start ? memo->after : timed_after(samples, time);
+    while (timed_at(samples, after) <= time)
+        after++;
+    *memo = nearest_sample(samples, after, time);
+    return memo->share;
 }
 
 /* squeue shows the highest of a job's priorities in its partitions. */
@@ -210,6 +218,7 @@ static void add_sample(struct history *history, uint32_t number, const struct co
 static void collect_samples(struct history *history)
 {
     for (uint32_t i = 0; i < history_run_count(history); i++) {
+        runs_fetch_starts(history, i);
         const struct run *run = history_run(history, i);
         const struct job_record *job = records_job(history->records, run->job);
         struct cohort alone = {.submit = job->submit, .eligible = job->eligible};

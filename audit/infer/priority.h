@@ -24,6 +24,7 @@ int64_t priority_moment(const struct history *history, const struct site *site, 
 struct share_memo {
     struct period valid;
     uint32_t share;
+    uint32_t after; /* the first sample later than valid.start */
 };
 
 /* All of it, as of that moment. One that a snapshot showed takes the place of the estimate.

@@ -5,6 +5,8 @@
 #include "audit/infer/sightings.h"
 #include "audit/model/slurm_text.h"
 
+#include <string.h>
+
 /* All that a request is read from, so that equal rows are read once. */
 struct profile_key {
     uint64_t mem_req, seen_options;
@@ -81,6 +83,7 @@ static void read_profiles(struct history *history, struct keyed *profiles)
 {
     const struct records *records = history->records;
     g_autofree int64_t *cpus_of_text = g_new0(int64_t, texts_count(records->texts));
+    struct profile_key previous = {0};
     for (uint32_t j = 0; j < records->jobs->len; j++) {
         const struct job_record *job = records_job(records, j);
         const struct site *site = history_site_at(history, job->submit);
@@ -105,7 +108,11 @@ static void read_profiles(struct history *history, struct keyed *profiles)
             (uint8_t)(site - ARRAY_DATA(history->sites, struct site)),
         };
         bool added = false;
-        history->request_of[j] = keyed_number(profiles, &key, sizeof key, &added);
+        /* The tasks of an array mostly follow one another. */
+        history->request_of[j] = j && memcmp(&key, &previous, sizeof key) == 0
+                                     ? history->request_of[j - 1]
+                                     : keyed_number(profiles, &key, sizeof key, &added);
+        previous = key;
         if (!added)
             continue;
         struct request request;

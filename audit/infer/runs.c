@@ -140,6 +140,9 @@ void runs_build(struct history *history)
         gsize paused = records->suspensions->len
                            ? GPOINTER_TO_SIZE(g_hash_table_lookup(suspended, GUINT_TO_POINTER(job)))
                            : 0;
+        if (number + 2 * FETCH_AHEAD < order->len)
+            memory_fetch(records_job(records, timed_item(order, number + 2 * FETCH_AHEAD)),
+                         sizeof(struct job_record) + CACHE_LINE / 2);
         const char *partition = records_text(records, records_job(records, job)->partition);
         struct run run =
             make_run(history, job, history_add_partition(history, partition), (int64_t)paused);
@@ -160,8 +163,7 @@ void runs_build(struct history *history)
 static void fetch_details(const struct history *history, const struct run *run)
 {
     const struct job_record *job = records_job(history->records, run->job);
-    memory_fetch(&job->array_job_id, 1);
-    memory_fetch(&job->tres_alloc, 1);
+    memory_fetch(job, sizeof *job + CACHE_LINE / 2);
     memory_fetch(&history->request_of[run->job], 1);
     if (run->first_piece < history->pieces->len)
         memory_fetch(history_piece(history, run->first_piece), 1);

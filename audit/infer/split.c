@@ -2,6 +2,7 @@
 
 #include "audit/infer/extras.h"
 #include "audit/infer/node_lists.h"
+#include "audit/infer/runs.h"
 #include "audit/infer/split/splitter.h"
 #include "audit/infer/tres.h"
 #include "audit/model/slurm_text.h"
@@ -42,6 +43,7 @@ static void catch_up(struct splitter *splitter, int64_t time, uint32_t started)
             stakes_count(&splitter->stakes, run, resumes ? 1 : -1, true);
     }
     for (; timed_at(history->ends, splitter->next_end) <= time; splitter->next_end++) {
+        runs_fetch_ends(history, splitter->next_end);
         uint32_t run = timed_item(history->ends, splitter->next_end);
         if (splitter->pauses[run])
             stakes_count(&splitter->stakes, run, 1, true);
@@ -169,8 +171,7 @@ static void split_run(struct splitter *splitter, uint32_t number)
 
     stakes_count(&splitter->stakes, number, 1, false);
     for (int i = 0; i < splitter->count; i++)
-        if (splitter->stakes.on_node[splitter->shares[i].node])
-            stakes_note(&splitter->stakes, splitter->site, splitter->shares[i].node);
+        stakes_note(&splitter->stakes, splitter->site, splitter->shares[i].node);
     if (loose)
         stakes_open(&splitter->stakes, splitter->site, number, splitter->grain, splitter->least);
     if (run->end == UNLIMITED || run->flags & RUN_RUNAWAY)
@@ -189,6 +190,7 @@ void split_runs(struct history *history)
     stakes_init(&splitter.stakes, history);
     lookahead_init(&splitter.lookahead, history, splitter_floor, &splitter);
     for (uint32_t number = 0; number < history_run_count(history); number++) {
+        runs_fetch_starts(history, number);
         catch_up(&splitter, history_run(history, number)->start, number);
         split_run(&splitter, number);
     }

@@ -15,18 +15,26 @@ struct loose_run {
     struct stake stakes[];
 };
 
+/* With its run, since most are passed over for that alone. */
+struct node_stake {
+    const struct loose_run *run;
+    struct stake *stake;
+};
+
 void stakes_init(struct stakes *stakes, struct history *history)
 {
     int nodes = history_node_count(history);
     *stakes =
         (struct stakes){history, g_malloc0_n((gsize)nodes, sizeof *stakes->used),
-                        g_new0(GSList *, nodes), g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+                        g_new0(GArray *, nodes), g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    for (int node = 0; node < nodes; node++)
+        stakes->on_node[node] = ARRAY_NEW(struct node_stake);
 }
 
 void stakes_clear(struct stakes *stakes)
 {
     for (int node = 0; node < history_node_count(stakes->history); node++)
-        g_slist_free(stakes->on_node[node]);
+        g_array_unref(stakes->on_node[node]);
     g_hash_table_unref(stakes->of_run);
     g_free(stakes->on_node);
     g_free(stakes->used);
@@ -61,8 +69,8 @@ void stakes_count(struct stakes *stakes, uint32_t number, int sign, bool cpus_on
 
 void stakes_note(struct stakes *stakes, const struct site *site, int node)
 {
-    for (GSList *link = stakes->on_node[node]; link; link = link->next) {
-        struct stake *stake = link->data;
+    ARRAY_FOREACH (const struct node_stake, at, stakes->on_node[node]) {
+        struct stake *stake = at->stake;
         stake->least_cpus = MIN(stake->least_cpus, stakes_free(stakes, site, node, RESOURCE_CPU));
         stake->least_memory =
             MIN(stake->least_memory, stakes_free(stakes, site, node, RESOURCE_MEM));
@@ -86,7 +94,8 @@ void stakes_open(struct stakes *stakes, const struct site *site, uint32_t number
         int node = first[i].first_node;
         loose->stakes[i] =
             (struct stake){loose, run->first_piece + (uint32_t)i, node, INT32_MAX, INT32_MAX};
-        stakes->on_node[node] = g_slist_prepend(stakes->on_node[node], &loose->stakes[i]);
+        g_array_prepend_vals(stakes->on_node[node], &(struct node_stake){loose, &loose->stakes[i]},
+                             1);
         stakes_note(stakes, site, node);
     }
     g_hash_table_insert(stakes->of_run, GUINT_TO_POINTER(number), loose);
@@ -96,8 +105,11 @@ void stakes_close(struct stakes *stakes, uint32_t number)
 {
     struct loose_run *loose = g_hash_table_lookup(stakes->of_run, GUINT_TO_POINTER(number));
     for (int i = 0; loose && i < loose->count; i++) {
-        GSList **list = &stakes->on_node[loose->stakes[i].node];
-        *list = g_slist_remove(*list, &loose->stakes[i]);
+        GArray *list = stakes->on_node[loose->stakes[i].node];
+        guint place = 0;
+        while (g_array_index(list, struct node_stake, place).stake != &loose->stakes[i])
+            place++;
+        g_array_remove_index(list, place);
     }
     g_hash_table_remove(stakes->of_run, GUINT_TO_POINTER(number));
 }
@@ -112,9 +124,9 @@ static void resize(struct stakes *stakes, struct stake *stake, int64_t cpus)
     stakes->used[piece->first_node][RESOURCE_CPU] += cpus;
     stakes->used[piece->first_node][RESOURCE_MEM] += memory;
     /* The move reaches back to the run's start, and so takes from every stake's past as well. */
-    for (GSList *link = stakes->on_node[piece->first_node]; link && cpus > 0; link = link->next) {
-        ((struct stake *)link->data)->least_cpus -= cpus;
-        ((struct stake *)link->data)->least_memory -= memory;
+    ARRAY_FOREACH (const struct node_stake, at, stakes->on_node[stake->node]) {
+        at->stake->least_cpus -= MAX(0, cpus);
+        at->stake->least_memory -= MAX(0, memory);
     }
     if (cpus < 0) {
         stake->least_cpus -= cpus;
@@ -187,10 +199,10 @@ static void move_away(struct move move, struct stake *from, int64_t wanted)
 static void vacate(struct move move, int node, int64_t cpus, int64_t memory,
                    const struct loose_run *but)
 {
-    for (GSList *link = move.stakes->on_node[node]; link; link = link->next) {
-        struct stake *stake = link->data;
-        if (stake->run == but || (stake->run->is_tight && move.effort == EFFORT_DIRECT))
+    ARRAY_FOREACH (const struct node_stake, at, move.stakes->on_node[node]) {
+        if (at->run == but || (at->run->is_tight && move.effort == EFFORT_DIRECT))
             continue;
+        struct stake *stake = at->stake;
         int64_t per_cpu = stake->run->memory_per_cpu;
         int64_t lacking = cpus - stakes_free(move.stakes, move.site, node, RESOURCE_CPU);
         int64_t memory_lacking = memory - stakes_free(move.stakes, move.site, node, RESOURCE_MEM);

@@ -8,7 +8,7 @@
 struct stakes {
     struct history *history;
     int64_t (*used)[RESOURCES]; /* on each node */
-    GSList **on_node;           /* struct stake *, newest first */
+    GArray **on_node;           /* struct node_stake, newest first */
     GHashTable *of_run;
 };
 

@@ -105,7 +105,7 @@ static void forget_last_step(struct replay *replay)
         ((struct waiter *)g_ptr_array_index(replay->marked, i))->marked = false;
     ARRAY_FOREACH (const struct departure, departure, replay->departures)
         if (!departure->waiter->tasks)
-            waiter_free(departure->waiter);
+            waiter_free(replay, departure->waiter);
     replay->marked->len = replay->departures->len = replay->newcomers->len = 0;
 }
 
@@ -149,7 +149,7 @@ int64_t replay_next_time(struct replay *replay)
 }
 
 struct replay *replay_create(const struct history *history, int64_t time,
-                             struct replay_settings settings)
+                             struct replay_settings settings, size_t margin)
 {
     struct replay *replay = g_new(struct replay, 1);
     const struct site *site = history_site_at(history, time);
@@ -157,6 +157,7 @@ struct replay *replay_create(const struct history *history, int64_t time,
         .history = history,
         .site = site,
         .settings = settings,
+        .margin = margin,
         .rulebook = rulebook_create(history),
         .reservation_kinds = guest_reservation_kinds(history, site),
         .subscribers = g_new0(GArray *, keyed_count(&history->policies->gauges)),
@@ -188,7 +189,7 @@ void replay_destroy(struct replay *replay)
         return;
     forget_last_step(replay);
     for (guint i = 0; i < replay->waiters->len; i++)
-        waiter_free(g_ptr_array_index(replay->waiters, i));
+        waiter_free(replay, g_ptr_array_index(replay->waiters, i));
     for (uint32_t g = 0; g < keyed_count(&replay->history->policies->gauges); g++)
         g_clear_pointer(&replay->subscribers[g], g_array_unref);
     for (guint r = 0; r < replay->history->reservations->len; r++)

@@ -88,6 +88,7 @@ struct replay {
     const struct history *history;
     const struct site *site;
     struct replay_settings settings;
+    size_t margin;
     int64_t now;
     int64_t allowance; /* for which a job that could start may now wait for a pass */
     struct supply supply;
@@ -120,9 +121,11 @@ struct replay {
     int64_t next_pass;
 };
 
-/* The state after everything up to and including `time`, with every waiter marked. */
+/* The state after everything up to and including `time`, with every waiter marked. Each waiter has
+ * `margin` zeroed bytes before it, a multiple of 16, for the caller's notes: what is read together
+ * then lies in one page of memory. */
 struct replay *replay_create(const struct history *history, int64_t time,
-                             struct replay_settings settings);
+                             struct replay_settings settings, size_t margin);
 /* Accepts NULL. */
 void replay_destroy(struct replay *replay);
 

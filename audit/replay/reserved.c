@@ -14,6 +14,8 @@ bool reserved_against(const struct replay *replay, const struct entry *entry, in
 
 int reserved_for(const struct replay *replay, const struct entry *entry)
 {
+    if (!entry->waiter->cohort->asks_reservation)
+        return NONE;
     struct guest guest = reserved_guest(replay, entry);
     return guest_own_reservation(&guest);
 }

@@ -2,9 +2,10 @@
 
 #include "audit/replay/depth.h"
 #include "audit/replay/queue.h"
+#include "audit/replay/waiter.h"
 
 /* Changing over costs as much as some dozens of verdicts, so it must not happen at every pass. */
-enum { PASSES_APART = 8 };
+enum { PASSES_APART = 16 };
 
 bool stand_in_suits(const struct replay *replay, const struct waiter *waiter)
 {
@@ -12,8 +13,7 @@ bool stand_in_suits(const struct replay *replay, const struct waiter *waiter)
     if (waiter->apart_until > replay->now || *entry->peers < 2 || waiter->entry_count > 1 ||
         !entry->rank || entry->stand_in || waiter->is_component || !entry_is_considered(entry) ||
         entry->shape->request.switches || entry->gate.limit || entry->gate.license ||
-        entry->gate.estimated || entry->gate.until != NEVER ||
-        cohort_job(replay->history, waiter->cohort)->reservation_id)
+        entry->gate.estimated || entry->gate.until != NEVER || waiter->cohort->asks_reservation)
         return false;
     for (int i = 0; i < entry->check_count; i++)
         if (!check_is_plain(&entry->checks[i]))
@@ -32,7 +32,7 @@ static void copy_lanes(struct replay *replay, const struct entry *from, struct e
 
 struct waiter *stand_in_create(struct replay *replay, const struct waiter *model, uint32_t number)
 {
-    struct waiter *stand_in = g_malloc0(sizeof *stand_in + sizeof(struct entry));
+    struct waiter *stand_in = waiter_new(replay, 1);
     struct entry *entry = stand_in->entries;
     *stand_in = *model;
     stand_in->number = number;
@@ -64,7 +64,7 @@ void stand_in_destroy(struct replay *replay, struct waiter *stand_in)
         g_ptr_array_remove(replay->marked, stand_in);
     g_ptr_array_remove(replay->supply.stirred, &stand_in->entries->anywhere);
     g_ptr_array_remove(replay->supply.stirred, &stand_in->entries->unreserved);
-    g_free(stand_in);
+    waiter_free(replay, stand_in);
 }
 
 void stand_in_take_over(struct replay *replay, struct waiter *stand_in, struct waiter *waiter)

@@ -171,11 +171,17 @@ void waiter_bind(struct replay *replay, struct waiter *waiter)
     replay_mark(replay, waiter);
 }
 
+struct waiter *waiter_new(const struct replay *replay, int entry_count)
+{
+    size_t size = sizeof(struct waiter) + (size_t)entry_count * sizeof(struct entry);
+    return (void *)((char *)g_malloc0(replay->margin + size) + replay->margin);
+}
+
 struct waiter *waiter_arrive(struct replay *replay, uint32_t number, const struct bid *bids,
                              int bid_count, bool is_probe)
 {
     const struct cohort *cohort = history_cohort(replay->history, number);
-    struct waiter *waiter = g_malloc0(sizeof *waiter + (size_t)bid_count * sizeof(struct entry));
+    struct waiter *waiter = waiter_new(replay, bid_count);
     waiter->cohort = cohort;
     waiter->number = number;
     waiter->next_member = cohort->first_member;
@@ -219,9 +225,9 @@ void waiter_withdraw(struct replay *replay, struct waiter *waiter)
     g_hash_table_remove(replay->waiter_of_cohort, GUINT_TO_POINTER(waiter->number));
 }
 
-void waiter_free(struct waiter *waiter)
+void waiter_free(const struct replay *replay, struct waiter *waiter)
 {
     for (int i = 0; i < waiter->entry_count; i++)
         g_free(waiter->entries[i].checks);
-    g_free(waiter);
+    g_free((char *)waiter - replay->margin);
 }

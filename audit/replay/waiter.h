@@ -14,7 +14,10 @@ void waiter_bind(struct replay *replay, struct waiter *waiter);
 
 /* Takes it out of the queue, the pools and the plan. It stays readable until waiter_free(). */
 void waiter_withdraw(struct replay *replay, struct waiter *waiter);
-void waiter_free(struct waiter *waiter);
+
+/* Only the memory, zeroed. */
+struct waiter *waiter_new(const struct replay *replay, int entry_count);
+void waiter_free(const struct replay *replay, struct waiter *waiter);
 
 void waiter_free_shapes(struct replay *replay);
 

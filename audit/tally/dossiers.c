@@ -7,11 +7,12 @@
 /* What is kept for each waiter and stand-in. */
 struct dossier {
     struct capacity_seat seat; /* given up while it is in a squad */
-    struct account account;
+    uint32_t
+        oldest_stretch; /* for a stand-in: the earliest start among its members' present ones */
     bool shown;
+    struct account account;
     struct joint_stake stake;   /* for a member */
     struct joint_account joint; /* for a stand-in */
-    uint32_t oldest_stretch;    /* the earliest start among its members' present stretches */
 };
 
 static int64_t now_of(const struct auditor *auditor)
@@ -85,10 +86,11 @@ static void end_stretch(struct auditor *auditor, const struct waiter *waiter,
 }
 
 /* Members that joined in the middle of the squad's stretch had begun theirs at other times. */
-static void end_squad_stretch(struct auditor *auditor, const struct squad *squad,
+static void end_squad_stretch(struct auditor *auditor, const struct waiter *stand_in,
                               const struct verdict *verdict, int64_t now)
 {
-    struct dossier *shared = dossier_of(squad->stand_in);
+    const struct squad *squad = standing_of(stand_in)->leads;
+    struct dossier *shared = dossier_of(stand_in);
     for (guint i = 0;
          is_kept(auditor, &verdict->ruling, shared->oldest_stretch, now) && i < squad->members->len;
          i++) {
@@ -105,7 +107,7 @@ static void end_squad_stretch(struct auditor *auditor, const struct squad *squad
 static struct dossier *open_dossier(struct auditor *auditor, const struct waiter *waiter)
 {
     struct standing *standing = standing_of(waiter);
-    struct dossier *dossier = standing->data = g_new0(struct dossier, 1);
+    struct dossier *dossier = standing->data;
     if (!auditor->capacity.replay)
         capacity_init(&auditor->capacity, auditor->sweep.replay);
     capacity_enrol(&auditor->capacity, &dossier->seat);
@@ -125,7 +127,6 @@ static void close_dossier(struct auditor *auditor, const struct waiter *waiter)
     capacity_dismiss(&auditor->capacity, &dossier->seat);
     account_clear(&dossier->account);
     g_free(dossier->joint.totals);
-    g_free(dossier);
 }
 
 static void on_change(void *context, struct waiter *waiter, const struct verdict *before)
@@ -138,7 +139,7 @@ static void on_change(void *context, struct waiter *waiter, const struct verdict
         return;
     bring_up(dossier, standing->since);
     if (standing->leads)
-        end_squad_stretch(auditor, standing->leads, before, standing->since);
+        end_squad_stretch(auditor, waiter, before, standing->since);
     else
         end_stretch(auditor, waiter, before, dossier->account.stretch_start, standing->since);
     account_switch(&dossier->account, standing->verdict.ruling, standing->since);
@@ -156,8 +157,8 @@ static void on_joining(void *context, struct waiter *member)
     struct auditor *auditor = context;
     struct dossier *dossier = dossier_of(member);
     const struct squad *squad = standing_of(member)->squad;
-    struct dossier *shared = dossier_of(squad->stand_in) ? dossier_of(squad->stand_in)
-                                                         : open_dossier(auditor, squad->stand_in);
+    struct dossier *shared = squad->members->len > 1 ? dossier_of(squad->stand_in)
+                                                     : open_dossier(auditor, squad->stand_in);
     bring_up(dossier, now_of(auditor));
     settle_squad(squad, g_ptr_array_index(squad->members, 0), now_of(auditor));
     joint_account_read(&shared->joint, &dossier->stake, NULL);
@@ -235,7 +236,8 @@ struct observer dossiers_observer(struct auditor *auditor)
                              .departs = on_departure,
                              .changes = on_change,
                              .joins = on_joining,
-                             .leaves = on_leaving};
+                             .leaves = on_leaving,
+                             .data_size = sizeof(struct dossier)};
 }
 
 void dossiers_collect(struct auditor *auditor, int64_t end)

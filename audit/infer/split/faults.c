@@ -46,7 +46,7 @@ void splitter_test_fit(struct splitter *splitter, uint32_t number)
 {
     for (int i = 0; i < splitter->count; i++) {
         const struct share *share = &splitter->shares[i];
-        if (splitter->stakes.on_node[share->node])
+        if (splitter->stakes.on_node[share->node]->len)
             stakes_make_room(&splitter->stakes, splitter->site, share->node,
                              share->amount[RESOURCE_CPU], share->amount[RESOURCE_MEM],
                              !(splitter->run->flags & RUN_SPLIT_ESTIMATED));

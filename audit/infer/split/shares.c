@@ -116,7 +116,7 @@ static bool share_cpus_freely(struct splitter *splitter)
     find_ceilings(splitter);
     for (int i = 0; i < splitter->count; i++) {
         int node = splitter->shares[i].node;
-        beside_estimates |= splitter->stakes.on_node[node] != NULL;
+        beside_estimates |= splitter->stakes.on_node[node]->len > 0;
         stakes_make_room(&splitter->stakes, splitter->site, node, splitter->least,
                          splitter->least * per_cpu, true);
     }
