@@ -30,6 +30,12 @@ if(SWHY_COVERAGE)
   add_link_options(--coverage)
 endif()
 
+# The replay's inner loops cross files. With the tests, every unit program would repeat the slow link.
+include(CheckIPOSupported)
+if(NOT SWHY_TESTS AND NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET glib-2.0>=2.56 libmariadb jansson yaml-0.1 zlib)

@@ -70,15 +70,29 @@ static bool write_page(const struct report *report, const struct review *review,
     return ok;
 }
 
+/* The tally's own files, the largest by far, are written while the review is worked out. */
+struct tally_writing {
+    const struct report *report;
+    const struct tally *tally;
+    GError *error;
+};
+
+static gpointer write_tally(gpointer data)
+{
+    struct tally_writing *writing = data;
+    const char *staging = output_folder_staging(writing->report->folder);
+    if (audit_csv_write(writing->tally, staging, &writing->error) &&
+        settings_flag(writing->report->source->settings, "nodes"))
+        audit_csv_write_nodes(writing->tally, staging, &writing->error);
+    return NULL;
+}
+
 static bool write_folder(const struct report *report, const struct review *review,
                          const struct archive *archive, GError **error)
 {
     const char *staging = output_folder_staging(report->folder);
     return archive_may_replace(archive, report->source->settings,
                                output_folder_path(report->folder), error) &&
-           audit_csv_write(review->tally, staging, error) &&
-           (!settings_flag(report->source->settings, "nodes") ||
-            audit_csv_write_nodes(review->tally, staging, error)) &&
            review_csv_write(review, staging, error) && archive_write(archive, staging, error) &&
            stage(staging, RECAP_FILE, recap_json_format(review->recap), error) &&
            write_page(report, review, archive, error) &&
@@ -141,6 +155,9 @@ static void announce(const struct report *report, const struct review *review)
 static bool publish(const struct report *report, const struct tally *tally, GError **error)
 {
     const struct settings *settings = report->source->settings;
+    struct tally_writing writing = {report, tally, NULL};
+    GThread *writer =
+        tally->options.threads > 1 ? g_thread_new("tally", write_tally, &writing) : NULL;
     progress_begin("review", 0);
     struct review *review = review_create(
         tally, &(struct review_options){.intentions = report->options.intentions,
@@ -153,7 +170,13 @@ static bool publish(const struct report *report, const struct tally *tally, GErr
     progress_end(tally->shares->len);
 
     progress_begin("write", 0);
-    bool ok = write_folder(report, review, &archive, error);
+    if (writer)
+        g_thread_join(writer);
+    else
+        write_tally(&writing);
+    bool ok = !writing.error && write_folder(report, review, &archive, error);
+    if (writing.error)
+        g_propagate_error(error, writing.error);
     progress_end(tally->history->members->len + tally->stretches->len);
     if (ok)
         announce(report, review);
