@@ -149,16 +149,11 @@ GArray *spells_of(const GArray *all, uint32_t cohort, int64_t end)
 {
     const struct spell *spells = ARRAY_DATA(all, struct spell);
     GArray *own = ARRAY_NEW(struct spell);
-    guint at = 0;
-    for (guint high = all->len; at < high;) {
-        guint middle = at + (high - at) / 2;
-        if (spells[middle].cohort < cohort)
-            at = middle + 1;
-        else
-            high = middle;
-    }
-    for (; at < all->len && spells[at].cohort == cohort && spells[at].period.start < end; at++) {
-        struct spell spell = spells[at];
+    guint next = 0;
+    BISECT(next, all->len, spells[at].cohort < cohort);
+    for (; next < all->len && spells[next].cohort == cohort && spells[next].period.start < end;
+         next++) {
+        struct spell spell = spells[next];
         spell.period.end = MIN(spell.period.end, end);
         g_array_append_val(own, spell);
     }

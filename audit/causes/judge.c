@@ -1,6 +1,7 @@
 #include "audit/causes/judge.h"
 
 #include "audit/infer/self_audit.h"
+#include "audit/replay/pool_news.h"
 
 static const struct {
     bool (*applies)(struct trial *trial);

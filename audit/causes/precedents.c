@@ -1,5 +1,7 @@
 #include "audit/causes/precedents.h"
 
+#include "audit/replay/pool_news.h"
+
 static const struct lane *open_lane(const struct entry *entry)
 {
     return entry->unreserved.pool ? &entry->unreserved : &entry->anywhere;

@@ -1,5 +1,7 @@
 #include "audit/causes/trial.h"
 
+#include "audit/replay/pool_news.h"
+
 bool cause_scheduler_down(struct trial *trial)
 {
     bool gone = false;

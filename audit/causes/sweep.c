@@ -1,6 +1,7 @@
 #include "audit/causes/sweep.h"
 
 #include "audit/causes/squad.h"
+#include "audit/infer/pace.h"
 #include "audit/infer/passes.h"
 
 #include <string.h>
@@ -172,7 +173,7 @@ void sweep_init(struct sweep *sweep, const struct history *history, int64_t time
 {
     const struct site *site = history_site_at(history, time);
     /* A verdict looks back no further than two cycles' allowance, and the pass before that. */
-    int64_t from = MAX(0, time - 2 * (cycle_allowance(site->cluster) + history->longest_pass) - 1);
+    int64_t from = MAX(0, time - 2 * pace_longest_allowance(history, site->cluster) - 1);
     from = passes_around(history, from).start;
     from = MAX(from, MAX(history->window.start, site->since));
     size_t margin = sizeof(struct standing) + (observer.data_size + 15) / 16 * 16;

@@ -1,5 +1,6 @@
 /* What is left in the records of causes that the replay cannot see. */
 #include "audit/causes/trial.h"
+#include "audit/infer/pace.h"
 #include "audit/infer/reservations.h"
 #include "audit/model/reasons.h"
 
@@ -75,8 +76,8 @@ bool traces_may_apply(struct replay *replay, struct entry *entry)
     const struct period *silence = &replay->history->silence;
     struct trial trial = {.replay = replay, .entry = entry};
     return cohort->prelude != PRELUDE_NONE || traced_reason(&trial, cohort->reason) ||
-           (replay->now < silence->end + cycle_allowance(replay->site->cluster) +
-                              replay->history->longest_pass &&
+           (replay->now <
+                silence->end + pace_longest_allowance(replay->history, replay->site->cluster) &&
             cohort_end(replay->history, cohort) > silence->start);
 }
 

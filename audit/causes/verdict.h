@@ -82,6 +82,13 @@ static inline bool ruling_equal(const struct ruling *a, const struct ruling *b)
     return memcmp(a, b, sizeof *a) == 0;
 }
 
+/* Whether it waits because the free total of one resource is short. */
+static inline bool ruling_lacks_one_resource(const struct ruling *ruling)
+{
+    return ruling->cause == CAUSE_RESOURCES && ruling->detail >= DETAIL_CPU &&
+           ruling->detail <= DETAIL_GRES;
+}
+
 /* The numbers behind a verdict, as they stood when it was reached. */
 struct facts {
     int64_t have, need; /* what was free or allowed, and what the job wanted */

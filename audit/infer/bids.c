@@ -63,6 +63,12 @@ static void add_bids(struct history *history, const struct job_record *job, cons
 {
     const struct site *site = history_site_at(history, MAX(job->submit, history->window.start));
     g_auto(GStrv) names = g_strsplit(partitions, ",", 0);
+    if (g_strv_length(names) > MAX_PARTITIONS_OF_JOB) {
+        /* It might have got further in one of the rest. */
+        struct request request = *history_request(history, bid.request);
+        request.estimated = true;
+        bid.request = request_intern(history, &request);
+    }
     for (int i = 0; i < MAX_PARTITIONS_OF_JOB && names[i]; i++) {
         int partition = history_find_partition(history, names[i]);
         if (partition == NONE || (known_only && !site->partitions[partition].config))

@@ -210,12 +210,9 @@ uint16_t history_add_partition(struct history *history, const char *name)
 
 uint32_t history_cohort_of_member(const struct history *history, uint32_t member)
 {
-    uint32_t low = 0;
-    for (uint32_t high = history->cohorts->len; high - low > 1;) {
-        uint32_t middle = low + (high - low) / 2;
-        *(history_cohort(history, middle)->first_member <= member ? &low : &high) = middle;
-    }
-    return low;
+    uint32_t after = 1;
+    BISECT(after, history->cohorts->len, history_cohort(history, at)->first_member <= member);
+    return after - 1;
 }
 
 void history_job_name(const struct history *history, uint32_t number, GString *out)

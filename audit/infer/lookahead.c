@@ -99,13 +99,7 @@ void lookahead_peak(const struct lookahead *lookahead, int node, const struct ru
         return;
     const struct load *loads = ARRAY_DATA(array, struct load);
     guint low = 0;
-    for (guint high = array->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (loads[middle].time < run->start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    BISECT(low, array->len, loads[at].time < run->start);
     for (; low < array->len && loads[low].time < run->end; low++) {
         *cpus = MAX(*cpus, loads[low].cpus);
         *memory = MAX(*memory, loads[low].memory);

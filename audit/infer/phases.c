@@ -190,12 +190,6 @@ struct phase phase_search(const struct history *history, const struct cohort *co
 {
     const struct phase *phases = &g_array_index(history->phases, struct phase, cohort->first_phase);
     uint32_t low = 0;
-    for (uint32_t high = cohort->phase_count - 1; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (phases[middle].end <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    BISECT(low, cohort->phase_count - 1, phases[at].end <= time);
     return phases[low];
 }

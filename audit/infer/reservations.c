@@ -85,13 +85,8 @@ static int64_t earliest_existence(const struct history *history,
     g_autofree uint64_t *kinds = bitset_new(site->kind_count);
     node_list_mark_kinds(history, site, reservation->nodes, kinds);
     uint32_t low = 0;
-    for (uint32_t high = history_run_count(history); low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (history_run(history, middle)->start < reservation->period.start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    BISECT(low, history_run_count(history),
+           history_run(history, at)->start < reservation->period.start);
     while (low-- > 0 &&
            history_run(history, low)->start > reservation->period.start - longest_run) {
         const struct run *run = history_run(history, low);

@@ -41,14 +41,9 @@ int64_t sighting_last_seen(const struct history *history, const struct job_sight
 static uint32_t count_before(struct sightings seen, uint32_t job_id, int64_t time)
 {
     uint32_t low = 0;
-    for (uint32_t high = seen.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        const struct job_sighting *sighting = seen.items[middle];
-        if (sighting->job_id != job_id ? sighting->job_id < job_id : sighting->period.start < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    BISECT(low, seen.count,
+           seen.items[at]->job_id != job_id ? seen.items[at]->job_id < job_id
+                                            : seen.items[at]->period.start < time);
     return low;
 }
 

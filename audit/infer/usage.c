@@ -142,12 +142,9 @@ double usage_minutes(const struct usage *usage, int gauge, int64_t time)
 {
     const struct series *series = &usage->of_gauge[gauge];
     const struct point *points = ARRAY_DATA(series->points, struct point);
-    guint low = 0;
-    for (guint high = series->points->len; high - low > 1;) {
-        guint middle = low + (high - low) / 2;
-        *(points[middle].time <= time ? &low : &high) = middle;
-    }
-    return carry_forward(usage, series, points[low], time) / MINUTE;
+    guint after = 1;
+    BISECT(after, series->points->len, points[at].time <= time);
+    return carry_forward(usage, series, points[after - 1], time) / MINUTE;
 }
 
 int64_t usage_last_reset(const struct usage *usage, int64_t time)

@@ -71,6 +71,19 @@ static inline void *array_append(GArray *array)
 #define ARRAY_FOREACH(type, item, array)                                                           \
     SPAN_FOREACH (type, item, ARRAY_DATA(array, type), (array)->len)
 
+/* Binary search: raises the index `low`, at most to `end`, until `comes_before` is false. That is
+ * an expression in the index `at`. */
+#define BISECT(low, end, comes_before)                                                             \
+    do {                                                                                           \
+        for (uint32_t high = (end); (low) < high;) {                                               \
+            uint32_t at = (low) + (high - (low)) / 2;                                              \
+            if (comes_before)                                                                      \
+                (low) = at + 1;                                                                    \
+            else                                                                                   \
+                high = at;                                                                         \
+        }                                                                                          \
+    } while (0)
+
 enum { CACHE_LINE = 64 };
 
 /* Starts to bring memory into the cache. The address need not be valid. */

@@ -38,14 +38,7 @@ void timed_sort(GArray *array)
 uint32_t timed_after(const GArray *array, int64_t time)
 {
     uint32_t low = 0;
-    uint32_t high = array->len;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (timed_at(array, middle) <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    BISECT(low, array->len, timed_at(array, at) <= time);
     return low;
 }
 

@@ -1,5 +1,6 @@
 #include "audit/replay/fit.h"
 
+#include "audit/replay/holds.h"
 #include "audit/replay/vector.h"
 
 static struct offer offer_on(const struct supply *supply, const struct lane *lane, enum basis basis,
@@ -90,7 +91,7 @@ bool fit_by_placing(const struct supply *supply, struct lane *lane, enum basis b
 const struct booking *fit_first_booking(struct supply *supply, struct lane *lane)
 {
     if (!*lane_cell(lane, COLUMN_FIRST_WEIGHT))
-        supply_recount_lane_held(supply, lane);
+        holds_recount_lane(supply, lane);
     if (fit_weight(lane, BASIS_UNHELD) < shape_quorum(lane->shape))
         *lane_cell(lane, COLUMN_SEEN_FIRST) = *lane_cell(lane, COLUMN_FIRST);
     return plan_booking_of(&supply->plan, *lane_cell(lane, COLUMN_FIRST));

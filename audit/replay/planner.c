@@ -5,6 +5,7 @@
 #include "audit/replay/depth.h"
 #include "audit/replay/forecast.h"
 #include "audit/replay/gate.h"
+#include "audit/replay/holds.h"
 #include "audit/replay/queue.h"
 #include "audit/replay/reserved.h"
 #include "audit/replay/stand_in.h"
@@ -132,9 +133,9 @@ static void book(struct planner *planner, struct entry *entry, struct period per
     planner->booked[entry->bid.partition]++;
     struct island *island = &planner->islands[planner->island_of[entry->bid.partition]];
     island->last_booked = entry->rank;
-    supply_book(&replay->supply,
-                (struct booking){period, &entry->rank, job, entry->bid.partition, 0, 0}, nodes,
-                count);
+    holds_book(&replay->supply,
+               (struct booking){period, &entry->rank, job, entry->bid.partition, 0, 0}, nodes,
+               count);
 }
 
 /* Without backfill, the first job that finds its nodes busy stops its whole partition. */

@@ -9,7 +9,7 @@
 
 enum column {
     COLUMN_LEAST_MEMORY,
-    COLUMN_LEAST_REST, /* packed; a shape that is not plain has an impossible value */
+    COLUMN_LEAST_REST, /* see packing.h */
     COLUMN_TOTAL,      /* one for each resource */
     COLUMN_QUORUM = COLUMN_TOTAL + RESOURCES,
     COLUMN_SECONDS,
@@ -27,8 +27,8 @@ enum column {
     COLUMNS
 };
 
-/* COLUMN_SEEN has a bit for each threshold that a verdict can rest on. */
-enum { SIGN_BITS = 15, SIGNS_OF_FIT = 07, SIGNS_OF_SHORTAGE = 077770, SIGNS_OF_DOUBT = 066660 };
+/* In COLUMN_SEEN_FIRST, beside ranks and NONE; in either column of what was seen; in COLUMN_DUE. */
+enum { FIRST_UNKNOWN = -2, NOT_SEEN = -3, NOT_DUE = -1 };
 
 struct lane {
     struct pool *pool; /* NULL while it is in none */
@@ -39,6 +39,14 @@ struct lane {
     bool disturbed;
 };
 
+/* A lane whose shape is not plain, with copies of what most changes need of it. */
+struct odd_lane {
+    struct lane *lane;
+    int index;
+    int32_t least_cpus, least_memory;
+    int32_t all_cpus; /* for a shape that is only tasks; else 0 */
+};
+
 struct pool {
     uint64_t *kinds;
     int32_t *withheld; /* for each kind, CPUs of each node that are reserved; may be NULL */
@@ -46,7 +54,7 @@ struct pool {
     int32_t *columns[COLUMNS];
     struct lane **lanes;
     int count, capacity;
-    GArray *odd; /* the lanes whose shape is not plain */
+    GArray *odd; /* struct odd_lane */
     GPtrArray *watchers;
     int64_t totals[TRUSTS][RESOURCES];
     int64_t next_due; /* no lane is due before this */
@@ -66,32 +74,6 @@ void pool_join_like(struct lane *lane, const struct lane *like, int32_t rank);
 void pool_leave(struct lane *lane);
 void pool_watch(struct lane *lane, bool watching);
 
-/* So many nodes that had one room have another, which may be empty. */
-struct swap {
-    const struct room *from, *to;
-    int32_t nodes;
-};
-
-/* So many nodes that had one vacancy have another. */
-void pool_count(struct pool *pool, const struct site *site, const struct vacancy *from,
-                const struct vacancy *to, int32_t nodes);
-/* The same for their being held. */
-void pool_count_held(struct pool *pool, const struct site *site, const struct swap *swap,
-                     const struct hold *hold);
-/* The same for one lane, given the first job for which they are closed to it. */
-void lane_count_held(struct lane *lane, const struct room *room, int32_t holder, int32_t nodes);
-void pool_forget_held(struct pool *pool);
-void lane_forget_held(struct lane *lane);
-
-/* Appends each lane whose verdict may have changed since the last call. */
-void pool_settle(struct pool *pool, int64_t now, GPtrArray *stirred);
-
-/* Appends each lane in the queue whose counts say that the plan leaves it room. */
-void pool_list_hopeful(struct pool *pool, GPtrArray *lanes);
-
-/* The rank is free, and another job may have it by the next pool_settle(). */
-void pool_forget_holder(struct pool *pool, int32_t rank);
-
 /* What the lane's shape could have of a room, which need not be of the pool's kinds. */
 struct offer lane_offer(const struct lane *lane, const struct room *room);
 
@@ -100,11 +82,27 @@ static inline int32_t *lane_cell(const struct lane *lane, int column)
     return &lane->pool->columns[column][lane->index];
 }
 
-/* The lane has news at that time, unless it is set anew. It may be NEVER. */
-static inline void lane_set_due(const struct lane *lane, int64_t time)
+static inline int32_t lane_weight(const struct lane *lane, const struct room *room)
 {
-    *lane_cell(lane, COLUMN_DUE) = (int32_t)(uint32_t)MIN(time, UNLIMITED);
-    lane->pool->next_due = MIN(lane->pool->next_due, time);
+    return shape_may_suit(lane->shape, room) ? shape_weight(lane->shape, lane_offer(lane, room))
+                                             : 0;
+}
+
+/* The room as the pool has it, in `spare` if that is less. */
+static inline const struct room *pool_room(const struct pool *pool, const struct room *room,
+                                           struct room *spare)
+{
+    if (!pool->withheld)
+        return room;
+    *spare = *room;
+    spare->free[RESOURCE_CPU] = MAX(0, room->free[RESOURCE_CPU] - pool->withheld[room->kind]);
+    return spare;
+}
+
+/* A total, as a column can hold it. */
+static inline int32_t pool_clamp(int64_t total)
+{
+    return (int32_t)MIN(total, INT32_MAX);
 }
 
 #endif

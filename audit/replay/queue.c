@@ -1,6 +1,7 @@
 #include "audit/replay/queue.h"
 
 #include "audit/infer/priority.h"
+#include "audit/replay/holds.h"
 
 /* Ranks leave gaps, so that a newcomer mostly finds one without moving the others. */
 enum { RANK_STEP = 4096 };
@@ -48,13 +49,7 @@ static void renumber(struct replay *replay)
 static guint position_of(const struct replay *replay, const struct entry *entry)
 {
     guint low = 0;
-    for (guint high = replay->queue->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (compare(queue_entry(replay, middle), entry) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    BISECT(low, replay->queue->len, compare(queue_entry(replay, at), entry) < 0);
     return low;
 }
 
@@ -80,7 +75,7 @@ void queue_insert(struct replay *replay, struct entry *entry)
     }
     renumber(replay);
     if (replay->supply.plan.bookings->len)
-        supply_recount_held(&replay->supply);
+        holds_recount(&replay->supply);
 }
 
 void queue_remove(struct replay *replay, struct entry *entry)

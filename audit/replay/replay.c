@@ -5,6 +5,7 @@
 #include "audit/infer/priority.h"
 #include "audit/replay/gate.h"
 #include "audit/replay/guest.h"
+#include "audit/replay/holds.h"
 #include "audit/replay/planner.h"
 #include "audit/replay/queue.h"
 #include "audit/replay/waiter.h"
@@ -94,7 +95,7 @@ static void restart_plan(struct replay *replay, int64_t time)
     struct period passes = passes_around(replay->history, time);
     int64_t priorities_at = priority_moment(replay->history, replay->site, passes.start);
     replay->next_pass = passes.end;
-    supply_restart_plan(&replay->supply, time);
+    holds_restart_plan(&replay->supply, time);
     if (priorities_at != replay->priorities_at)
         queue_reorder(replay, priorities_at);
 }

@@ -65,13 +65,6 @@ void supply_join_like(struct supply *supply, struct lane *lane, const struct lan
                       int32_t rank);
 void supply_leave(struct supply *supply, struct lane *lane);
 
-/* Changes to the plan. Ranks may change only if supply_recount_held() follows. */
-void supply_restart_plan(struct supply *supply, int64_t time);
-void supply_book(struct supply *supply, struct booking booking, const int *nodes, int count);
-void supply_cancel_bookings(struct supply *supply, const int32_t *rank);
-void supply_recount_held(struct supply *supply);
-void supply_recount_lane_held(struct supply *supply, struct lane *lane);
-
 /* Fills supply.stirred. */
 void supply_settle(struct supply *supply, int64_t now);
 /* Lists the lanes in the queue whose counts say that the plan leaves them room. */

@@ -3,6 +3,7 @@
 #include "audit/infer/phases.h"
 #include "audit/infer/self_audit.h"
 #include "audit/replay/gate.h"
+#include "audit/replay/holds.h"
 #include "audit/replay/queue.h"
 #include "audit/replay/reserved.h"
 
@@ -120,7 +121,7 @@ static void unbind_entry(struct replay *replay, struct entry *entry)
 static void leave_queue(struct replay *replay, struct entry *entry)
 {
     if (entry->booked_in == replay->supply.plan.made_at)
-        supply_cancel_bookings(&replay->supply, &entry->rank);
+        holds_cancel(&replay->supply, &entry->rank);
     if (entry->rank)
         queue_remove(replay, entry);
     entry->unreached = false;

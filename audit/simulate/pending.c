@@ -22,13 +22,7 @@ static int by_order(const void *a, const void *b)
 static guint position_of(const struct controller *controller, const struct ticket *ticket)
 {
     guint low = 0;
-    for (guint high = controller->queue->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (compare(controller_ticket(controller, middle), ticket) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    BISECT(low, controller->queue->len, compare(controller_ticket(controller, at), ticket) < 0);
     return low;
 }
 

@@ -67,7 +67,7 @@ void account_date(struct account *account, const struct history *history, uint32
 }
 
 void account_collect(struct account *account, const struct request *request,
-                     struct cell cells[CAUSES], struct waiting_totals *totals)
+                     struct waiting_cell cells[CAUSES], struct waiting_totals *totals)
 {
     for (int i = 0; i < account->count; i++) {
         const struct ruling *ruling = &account->clocks[i].ruling;

@@ -36,7 +36,7 @@ struct account {
 };
 
 /* Task-, CPU- and GPU-seconds of one partition and cause. */
-struct cell {
+struct waiting_cell {
     uint64_t seconds, cpu_seconds, gpu_seconds;
 };
 
@@ -83,7 +83,7 @@ void account_date(struct account *account, const struct history *history, uint32
 
 /* Adds what has been counted to account.wait, the totals, and its partition's cells. */
 void account_collect(struct account *account, const struct request *request,
-                     struct cell cells[CAUSES], struct waiting_totals *totals);
+                     struct waiting_cell cells[CAUSES], struct waiting_totals *totals);
 
 /* Appends its shares (struct share_of_wait). */
 void account_close(struct account *account, uint32_t cohort, GArray *shares);

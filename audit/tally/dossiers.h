@@ -15,7 +15,7 @@ struct auditor {
     struct capacity capacity;
     int64_t hour;
     bool finished;
-    struct cell (*cells)[CAUSES];               /* of this hour, for each partition */
+    struct waiting_cell (*cells)[CAUSES];       /* of this hour, for each partition */
     int64_t (*hour_so_far)[RESOURCES][CLASSES]; /* for each node group */
     struct keyed topics;
 };

@@ -59,15 +59,8 @@ static void pick_runs(struct lister *lister, uint32_t first, uint32_t end)
 {
     const struct task_run *runs = ARRAY_DATA(lister->runs, struct task_run);
     guint low = 0;
-    for (guint high = lister->runs->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (runs[middle].member +
-                (runs[middle].one_member ? 0 : runs[middle].last - runs[middle].first) <
-            first)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    BISECT(low, lister->runs->len,
+           runs[at].member + (runs[at].one_member ? 0 : runs[at].last - runs[at].first) < first);
     g_array_set_size(lister->picked, 0);
     for (; low < lister->runs->len && runs[low].member < end; low++) {
         struct task_run run = runs[low];

@@ -144,7 +144,7 @@ static void date_topics(struct survey *survey, const GArray *topics, GArray *hou
         const struct cohort *cohort = history_cohort(history, topic->cohort);
         int want = want_of(topic->ruling.detail,
                            history_request(history, cohort_bids(history, cohort)->request));
-        if (topic->ruling.cause != CAUSE_RESOURCES || want >= RESOURCES)
+        if (!ruling_lacks_one_resource(&topic->ruling) || want == WANT_OTHER_GRES)
             continue;
         int64_t *sums =
             &g_array_index(hours, int64_t, (topic->hour - first_hour) / HOUR * groups * RESOURCES);

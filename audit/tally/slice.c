@@ -11,12 +11,12 @@ static void close_hour(struct auditor *auditor, int64_t end)
     dossiers_collect(auditor, end);
     for (uint32_t p = 0; p < keyed_count(&history->partitions); p++) {
         for (int cause = 0; cause < CAUSES; cause++) {
-            struct cell *cell = &auditor->cells[p][cause];
+            struct waiting_cell *cell = &auditor->cells[p][cause];
             struct waiting_hour row = {hour,          (uint16_t)p,       (uint16_t)cause,
                                        cell->seconds, cell->cpu_seconds, cell->gpu_seconds};
             if (row.seconds)
                 g_array_append_val(auditor->slice->waiting, row);
-            *cell = (struct cell){0};
+            *cell = (struct waiting_cell){0};
         }
     }
     for (guint group = 0; group < history->groups->len; group++) {

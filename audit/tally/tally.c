@@ -47,13 +47,7 @@ uint32_t cohort_first_waiting(const struct history *history, const struct cohort
                               int64_t time)
 {
     uint32_t low = cohort->first_member;
-    for (uint32_t high = low + cohort->member_count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (history_member(history, middle)->leave <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    BISECT(low, low + cohort->member_count, history_member(history, at)->leave <= time);
     return low;
 }
 

@@ -9,15 +9,12 @@ uint32_t topics_find(struct keyed *topics, const struct history *history, uint32
     ruling.certain = ruling.finding = ruling.traced = false;
     struct topic_hour topic = {.cohort = cohort, .ruling = ruling};
     struct share_of_wait share = topic_share(&topic);
-    bool lacks_one_resource = ruling.cause == CAUSE_RESOURCES &&
-                              ruling.detail != DETAIL_FRAGMENTATION &&
-                              ruling.detail != DETAIL_NODES_DOWN;
     struct {
         struct ruling ruling;
         uint32_t label, variant;
     } key = {ruling, alike->label,
-             lacks_one_resource ? cohort_bids(history, alike)->request
-                                : action_kind_of(history, &share)};
+             ruling_lacks_one_resource(&ruling) ? cohort_bids(history, alike)->request
+                                                : action_kind_of(history, &share)};
     bool added = false;
     uint32_t number = keyed_number(topics, &key, sizeof key, &added);
     if (added)

@@ -3,10 +3,11 @@
 import re
 import socket
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from harness import Served, contents, error_of, run_swhy
+from harness import SWHY, Served, contents, environment, error_of, run_swhy
 from recording import database, rows
 from relay import relay
 
@@ -58,6 +59,35 @@ def test_a_server_that_fails_in_mid_query_leaves_earlier_output(fault, served, t
         message = error_of(*over_tcp(db, tmp_path, broken.port), "--timeout", "1s")
     assert "went away or was silent" in message and "jobs_between_keys" in message
     assert contents(tmp_path / "b") == before
+
+
+@pytest.mark.parametrize("option", ["--defaults-file", "--slurmdbd-conf"])
+def test_the_password_is_in_no_process_listing_and_no_output(option, served_copy, tmp_path):
+    db, password, listed = served_copy("limits"), "Tr0ub4dor", []
+    db.sql(f"CREATE OR REPLACE USER guarded@localhost IDENTIFIED BY '{password}'")
+    db.sql(f"GRANT SELECT ON {db.database}.* TO guarded@localhost")
+
+    def look():
+        listed.extend(Path(f"/proc/{run.pid}/{name}").read_text() for name in ("cmdline", "environ"))
+
+    with relay(db.server.socket, JOBS_QUERY, look) as seen:
+        login = {"host": "127.0.0.1", "port": seen.port, "user": "guarded"}
+        lines = ["[client]", *(f"{key}={value}" for key, value in login.items()), f"password={password}"]
+        if option == "--slurmdbd-conf":
+            lines = [*(f"Storage{key}={value}" for key, value in login.items()), f"StoragePass={password}"]
+        (tmp_path / "login").write_text("\n".join(lines))
+        words = [SWHY, "export", option, tmp_path / "login", "--database", db.database, *db.recording.scope]
+        run = subprocess.Popen(
+            [*words, "--verbose", "--out", tmp_path / "b"],
+            env=environment(None),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        printed = run.communicate(timeout=300)[0]
+    assert run.returncode == 0 and option in listed[0]
+    assert not any(password in text for text in [*listed, printed])
+    assert not any(password.encode() in (data or b"") for data in contents(tmp_path / "b").values())
 
 
 def test_a_statement_that_runs_too_long_is_an_error_and_not_a_short_answer(served_copy, tmp_path):

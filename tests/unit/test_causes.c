@@ -347,6 +347,48 @@ TEST(gpus_for_the_job_may_come_from_several_nodes_and_for_each_task_bound_its_cp
     assert_verdict(story, "5", 60, "impossible_request/mem no-fit certain");
 }
 
+TEST(partitions_past_those_that_are_followed_leave_no_certainty)
+{
+    g_autoptr(GString) conf = g_string_new(NODES(1));
+    g_autoptr(GString) list = g_string_new("batch");
+    for (int p = 0; p < 256; p++) {
+        g_string_append_printf(conf, "\nPartitionName=p%d Nodes=ALL", p);
+        g_string_append_printf(list, ",p%d", p);
+    }
+    struct story *story = story_begin(conf->str, NULL);
+    JOB(story, .on = "n1", .cpus = 8);
+    JOB(story, .partition = list->str);
+    JOB(story, .partition = list->str + strlen("batch,"));
+    assert_verdict(story, "2", 60, "resources/cpu no-fit inferred");
+    assert_verdict(story, "3", 60, NO_CPUS);
+}
+
+TEST(a_node_may_have_more_cpus_and_gpus_than_a_lane_packs)
+{
+    static const struct {
+        struct story_job job;
+        const char *beside_job_1;
+    } cases[] = {
+        {{.cpus = 16382, .options = "-c16382"}, NULL},
+        {{.cpus = 16383, .options = "-c16383"}, NULL},
+        {{.cpus = 30000, .options = "-c30000"}, NULL},
+        {{.cpus = 30001, .options = "-c30001"}, NO_CPUS},
+        {{.tres = "1001=4095", .options = "--gres=gpu:4095"}, NULL},
+        {{.tres = "1001=4096", .options = "--gres=gpu:4096"}, NULL},
+        {{.tres = "1001=5001", .options = "--gres=gpu:5001"}, "resources/gres no-fit certain"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct story *story = story_begin("NodeName=n1 CPUs=40000 RealMemory=8192 Gres=gpu:6000\n"
+                                          "PartitionName=batch Default=YES Nodes=ALL",
+                                          NULL);
+        JOB(story, .on = "n1", .cpus = 10000, .tres = "1001=1000", .start = 30);
+        JOB(story, .on = "n1", .cpus = 30000, .tres = "1001=5000", .end = 60);
+        story_job(story, cases[i].job);
+        assert_verdict(story, "3", 59, NO_CPUS);
+        assert_verdict(story, "3", 90, cases[i].beside_job_1 ? cases[i].beside_job_1 : FREE);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -375,6 +417,8 @@ int main(void)
         cmocka_unit_test(a_node_that_a_user_owns_admits_only_that_user),
         cmocka_unit_test(
             gpus_for_the_job_may_come_from_several_nodes_and_for_each_task_bound_its_cpus),
+        cmocka_unit_test(partitions_past_those_that_are_followed_leave_no_certainty),
+        cmocka_unit_test(a_node_may_have_more_cpus_and_gpus_than_a_lane_packs),
     };
     setenv("TZ", "UTC", 1);
     tzset();

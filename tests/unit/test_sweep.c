@@ -90,6 +90,33 @@ TEST(an_unbounded_plan_on_a_large_cluster_is_the_plain_one)
     assert_agreement((struct trip){large, 3, 0, 0});
 }
 
+static void judge_afresh(void *context, struct waiter *waiter,
+                         const struct verdict *before G_GNUC_UNUSED)
+{
+    const struct sweep *sweep = context;
+    const struct verdict *given = &standing_of(waiter)->verdict;
+    int64_t since = standing_of(waiter)->could_start_since;
+    struct verdict fresh = judge_waiter(sweep->replay, waiter, &since).verdict;
+    assert_true(ruling_equal(&given->ruling, &fresh.ruling));
+    assert_memory_equal(&given->facts, &fresh.facts,
+                        offsetof(struct facts, of_component) + sizeof fresh.facts.of_component);
+}
+
+TEST(a_precedent_gives_the_numbers_that_judging_would)
+{
+    SEEDS_FOREACH (seed, 120) {
+        struct story *story = random_story_told(seed, small);
+        struct sweep sweep;
+        sweep_init(&sweep, story->history, story->history->window.start,
+                   (struct replay_settings){DEFAULT_PLAN_DEPTH},
+                   (struct observer){.context = &sweep, .changes = judge_afresh});
+        while (sweep_step(&sweep, story->history->window.end))
+            continue;
+        sweep_clear(&sweep);
+        story_destroy(story);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -99,6 +126,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_sweep_may_start_at_any_second),
         cmocka_unit_test(a_bounded_plan_on_a_large_cluster_is_the_plain_one),
         cmocka_unit_test(an_unbounded_plan_on_a_large_cluster_is_the_plain_one),
+        cmocka_unit_test(a_precedent_gives_the_numbers_that_judging_would),
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);

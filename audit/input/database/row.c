@@ -12,7 +12,7 @@ static bool is_integer(enum enum_field_types type)
            type == MYSQL_TYPE_LONG || type == MYSQL_TYPE_LONGLONG;
 }
 
-static MYSQL_BIND bind_cell(struct cell *cell, const MYSQL_FIELD *field)
+static MYSQL_BIND bind_cell(struct row_cell *cell, const MYSQL_FIELD *field)
 {
     cell->name = field->name;
     cell->is_number = is_integer(field->type);
@@ -31,7 +31,7 @@ static MYSQL_BIND bind_cell(struct cell *cell, const MYSQL_FIELD *field)
 static bool fetch_long_cells(MYSQL_STMT *statement, struct row *row, MYSQL_BIND *binds)
 {
     for (unsigned i = 0; i < row->count; i++) {
-        struct cell *cell = &row->cells[i];
+        struct row_cell *cell = &row->cells[i];
         if (cell->is_null || cell->is_number || cell->length <= binds[i].buffer_length)
             continue;
         binds[i].buffer_length = cell->length;
@@ -48,7 +48,7 @@ bool rows_visit(MYSQL_STMT *statement, row_visitor *visit, void *context)
     if (!metadata)
         return false;
     struct row row = {.count = mysql_num_fields(metadata)};
-    row.cells = g_new0(struct cell, row.count);
+    row.cells = g_new0(struct row_cell, row.count);
     g_autofree MYSQL_BIND *binds = g_new(MYSQL_BIND, row.count);
     for (unsigned i = 0; i < row.count; i++)
         binds[i] = bind_cell(&row.cells[i], mysql_fetch_field_direct(metadata, i));
@@ -72,7 +72,7 @@ bool rows_visit(MYSQL_STMT *statement, row_visitor *visit, void *context)
     return status == MYSQL_NO_DATA;
 }
 
-uint64_t cell_parse_number(const struct cell *cell)
+uint64_t cell_parse_number(const struct row_cell *cell)
 {
     cell->bytes[cell->length] = '\0';
     return g_ascii_strtoull(cell->bytes, NULL, 10);
@@ -80,7 +80,7 @@ uint64_t cell_parse_number(const struct cell *cell)
 
 const char *row_text(struct row *row, unsigned column)
 {
-    struct cell *cell = &row->cells[column];
+    struct row_cell *cell = &row->cells[column];
     if (cell->is_null)
         return "";
     if (cell->is_number)
@@ -92,7 +92,7 @@ const char *row_text(struct row *row, unsigned column)
 
 text_id row_intern(struct row *row, unsigned column, struct texts *texts)
 {
-    struct cell *cell = &row->cells[column];
+    struct row_cell *cell = &row->cells[column];
     size_t length = row_length(row, column);
     if (!length)
         return 0;

@@ -6,7 +6,7 @@
 
 #include <mysql.h>
 
-struct cell {
+struct row_cell {
     const char *name;
     bool is_number;
     my_bool is_null, is_truncated;
@@ -17,7 +17,7 @@ struct cell {
 };
 
 struct row {
-    struct cell *cells;
+    struct row_cell *cells;
     unsigned count;
 };
 
@@ -28,12 +28,12 @@ typedef void row_visitor(struct row *row, void *context);
 bool rows_visit(MYSQL_STMT *statement, row_visitor *visit, void *context);
 
 /* NULL reads as 0 or as "". Text is valid until the next row. */
-uint64_t cell_parse_number(const struct cell *cell);
+uint64_t cell_parse_number(const struct row_cell *cell);
 const char *row_text(struct row *row, unsigned column);
 
 static inline uint64_t row_number(const struct row *row, unsigned column)
 {
-    const struct cell *cell = &row->cells[column];
+    const struct row_cell *cell = &row->cells[column];
     if (cell->is_null)
         return 0;
     return cell->is_number ? cell->number : cell_parse_number(cell);

@@ -90,13 +90,7 @@ static struct spell *spell_before(GHashTable *table, text_id name, int64_t time)
 {
     const GPtrArray *spells = g_hash_table_lookup(table, GUINT_TO_POINTER(name));
     guint low = 0;
-    for (guint high = spells ? spells->len : 0; low < high;) {
-        guint middle = (low + high) / 2;
-        if (((struct spell *)spells->pdata[middle])->last_seen < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    BISECT(low, spells ? spells->len : 0, ((struct spell *)spells->pdata[at])->last_seen < time);
     return low ? spells->pdata[low - 1] : NULL;
 }
 
