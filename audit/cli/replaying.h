@@ -12,8 +12,7 @@ enum { REPLAY_MARGIN = HOUR };
 
 #define PLAN_DEPTH_OPTION                                                                          \
     {                                                                                              \
-        "plan-depth", 0, OPTION_TEXT, "JOBS",                                                      \
-            "Jobs planned per partition (default 32; 0 for no bound)"                              \
+        "plan-depth", 0, OPTION_TEXT, "JOBS", "Jobs planned per partition (0 for no bound)"        \
     }
 
 bool replaying_settings(const struct settings *settings, struct replay_settings *replay,

@@ -217,6 +217,9 @@ static bool answer(struct question *question, GError **error)
 {
     struct proposal baseline = {question->workload, unchanged_site(question)->cluster};
     struct proposal changed = {question->changed_workload, changed_cluster(question)};
+    /* Added nodes must not change how deep the two schedules are planned. */
+    question->schedule_options.plan_depth =
+        plan_depth_at(unchanged_site(question), question->schedule_options.plan_depth);
     progress_begin("simulate", 0);
     struct comparison *comparison =
         comparison_create(question->recorded, baseline, question->changes->len ? &changed : NULL,

@@ -126,11 +126,18 @@ VECTORISED static void copy_times(uint32_t *restrict to, const uint32_t *restric
         to[i] = not_before(from[i], now);
 }
 
-VECTORISED static void pass_bookings(uint32_t *restrict times, const uint32_t *restrict from,
-                                     const uint32_t *restrict until, int count, uint32_t seconds)
+/* A job that meets the first stint, and fits no gap, must wait for the last. */
+VECTORISED static void pass_bookings(uint32_t *restrict times, uint32_t *const outlines[OUTLINES],
+                                     struct node_range span, uint32_t seconds)
 {
-    for (int i = 0; i < count; i++)
-        times[i] = MAX(times[i], until[i] & -(uint32_t)(times[i] + seconds >= from[i]));
+    const uint32_t *first_from = outlines[OUTLINE_FIRST_FROM] + span.first;
+    const uint32_t *first_until = outlines[OUTLINE_FIRST_UNTIL] + span.first;
+    const uint32_t *last_until = outlines[OUTLINE_LAST_UNTIL] + span.first;
+    const uint32_t *widest_gap = outlines[OUTLINE_WIDEST_GAP] + span.first;
+    for (int i = 0; i < span.count; i++) {
+        uint32_t until = MAX(first_until[i], last_until[i] & -(uint32_t)(seconds >= widest_gap[i]));
+        times[i] = MAX(times[i], until & -(uint32_t)(times[i] + seconds >= first_from[i]));
+    }
 }
 
 VECTORISED static void pass_barrier(uint32_t *times, int count, uint32_t from, uint32_t until)
@@ -148,9 +155,9 @@ static void estimate_ready(const struct search *search)
     const struct plan *plan = forecast->plan;
     int first = search->span.first;
     copy_times(forecast->ready_at, search->room_at, search->span.count, (uint32_t)forecast->now);
-    if (plan->bookings->len && question->rank >= plan->solid_for)
-        pass_bookings(forecast->ready_at, plan->solid_from + first, plan->solid_until + first,
-                      search->span.count, (uint32_t)search->shape->seconds);
+    if (plan->bookings->len && question->rank >= plan->stints_for)
+        pass_bookings(forecast->ready_at, plan->outlines, search->span,
+                      (uint32_t)search->shape->seconds);
     for (int r = 0; r < domain->range_count && (question->kinds || question->barriers->len); r++) {
         uint32_t *times = forecast->ready_at + (domain->ranges[r].first - first);
         int kind = search->shape->site->kind_of[domain->ranges[r].first];

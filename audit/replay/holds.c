@@ -120,14 +120,14 @@ void holds_restart_plan(struct supply *supply, int64_t time)
 
 void holds_recount(struct supply *supply)
 {
-    supply->plan.solid_for = LAST_RANK;
+    supply->plan.stints_for = LAST_RANK;
     forget_held(supply);
     count_holds(supply, ARRAY_DATA(supply->plan.booked, int), supply->plan.booked->len, 1);
 }
 
 void holds_book(struct supply *supply, struct booking booking, const int *nodes, int count)
 {
-    if (*booking.rank >= supply->plan.solid_for) {
+    if (*booking.rank >= supply->plan.stints_for) {
         count_last_booking(supply, &booking, nodes, (guint)count);
         plan_book(&supply->plan, booking, nodes, count);
         return;

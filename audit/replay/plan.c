@@ -1,78 +1,106 @@
 #include "audit/replay/plan.h"
 
+#include "audit/replay/vector.h"
+
+#include <stdlib.h>
+
 void plan_init(struct plan *plan, int node_count)
 {
-    *plan = (struct plan){0,
-                          ARRAY_NEW(struct booking),
-                          g_array_new(FALSE, FALSE, sizeof(struct link)),
-                          g_array_new(FALSE, FALSE, sizeof(int)),
-                          g_array_new(FALSE, FALSE, sizeof(int)),
-                          g_new0(int32_t, node_count),
-                          g_new0(uint32_t, node_count),
-                          g_new0(uint32_t, node_count),
-                          0};
-    g_array_set_size(plan->links, 1);
+    *plan = (struct plan){.bookings = ARRAY_NEW(struct booking),
+                          .links = g_array_set_size(ARRAY_NEW(struct link), 1),
+                          .stints = g_array_new(FALSE, FALSE, sizeof(struct stint)),
+                          .nodes = g_array_new(FALSE, FALSE, sizeof(int)),
+                          .booked = g_array_sized_new(FALSE, FALSE, sizeof(int), (guint)node_count),
+                          .chain_of = g_new0(int32_t, node_count)};
+    for (int outline = 0; outline < OUTLINES; outline++)
+        plan->outlines[outline] = vector_new(node_count);
 }
 
 void plan_clear(struct plan *plan)
 {
-    g_array_unref(plan->bookings);
-    g_array_unref(plan->links);
-    g_array_unref(plan->nodes);
-    g_array_unref(plan->booked);
+    GArray *arrays[] = {plan->bookings, plan->links, plan->stints, plan->nodes, plan->booked};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    for (int outline = 0; outline < OUTLINES; outline++)
+        free(plan->outlines[outline]);
     g_free(plan->chain_of);
-    g_free(plan->solid_from);
-    g_free(plan->solid_until);
 }
 
 void plan_restart(struct plan *plan, int64_t time)
 {
-    ARRAY_FOREACH (const int, node, plan->booked)
-        plan->chain_of[*node] = (int32_t)(plan->solid_until[*node] = 0);
-    plan->solid_for = 0;
+    ARRAY_FOREACH (const int, node, plan->booked) {
+        plan->chain_of[*node] = 0;
+        for (int outline = 0; outline < OUTLINES; outline++)
+            plan->outlines[outline][*node] = 0;
+    }
+    plan->stints_for = 0;
     plan->made_at = time;
-    plan->bookings->len = plan->nodes->len = plan->booked->len = 0;
+    plan->bookings->len = plan->stints->len = plan->nodes->len = plan->booked->len = 0;
     plan->links->len = 1;
-}
-
-static void add_solid(struct plan *plan, int node, uint32_t from, uint32_t until)
-{
-    bool first = !plan->solid_until[node];
-    if (!first && (from > plan->solid_until[node] || until < plan->solid_from[node]))
-        return;
-    plan->solid_from[node] = first ? from : MIN(from, plan->solid_from[node]);
-    plan->solid_until[node] = MAX(until, plan->solid_until[node]);
 }
 
 void plan_cancel(struct plan *plan, struct booking *booking)
 {
     booking->rank = NULL;
-    plan->solid_for = LAST_RANK;
+    plan->stints_for = LAST_RANK;
+}
+
+static void add_stint(struct stint *stints, struct link *link, struct stint stint)
+{
+    struct stint *last =
+        link->stint_count ? &stints[link->first_stint + link->stint_count - 1] : NULL;
+    if (last && stint.from <= last->until) {
+        last->until = MAX(last->until, stint.until);
+        return;
+    }
+    link->widest_gap = MAX(link->widest_gap, last ? stint.from - last->until : 0);
+    stints[link->first_stint + link->stint_count++] = stint;
+}
+
+/* Adds the last booking to a chain, and writes the new chain's outline. */
+static void add_link(struct plan *plan, int32_t chain, struct stint added,
+                     uint32_t outline[OUTLINES])
+{
+    const struct link *previous = &g_array_index(plan->links, struct link, chain);
+    struct link link = {(int32_t)plan->bookings->len - 1, chain, plan->stints->len, 0, 0};
+    struct stint *stints = ARRAY_DATA(
+        g_array_set_size(plan->stints, link.first_stint + previous->stint_count + 1), struct stint);
+    const struct stint *next = stints + previous->first_stint;
+    const struct stint *end = next + previous->stint_count;
+    while (next < end && next->from < added.from)
+        add_stint(stints, &link, *next++);
+    add_stint(stints, &link, added);
+    while (next < end)
+        add_stint(stints, &link, *next++);
+    plan->stints->len = link.first_stint + link.stint_count;
+    outline[OUTLINE_FIRST_FROM] = stints[link.first_stint].from;
+    outline[OUTLINE_FIRST_UNTIL] = stints[link.first_stint].until;
+    outline[OUTLINE_LAST_UNTIL] = stints[plan->stints->len - 1].until;
+    outline[OUTLINE_WIDEST_GAP] = link.widest_gap;
+    g_array_append_val(plan->links, link);
 }
 
 void plan_book(struct plan *plan, struct booking booking, const int *nodes, int count)
 {
-    struct link link = {(int32_t)plan->bookings->len, NONE};
-    guint booked = plan->booked->len;
+    struct stint stint = {(uint32_t)MIN(booking.period.start, UNLIMITED),
+                          (uint32_t)MIN(booking.period.end, UNLIMITED)};
+    uint32_t outline[OUTLINES] = {0};
+    int32_t extended = NONE;
     booking.first_node = plan->nodes->len;
     booking.node_count = (uint32_t)count;
     g_array_append_val(plan->bookings, booking);
     g_array_append_vals(plan->nodes, nodes, (guint)count);
-    g_array_set_size(plan->booked, booked + (guint)count);
-    for (int i = 0; i < count; i++) {
-        int32_t *chain = &plan->chain_of[nodes[i]];
-        add_solid(plan, nodes[i], (uint32_t)booking.period.start,
-                  (uint32_t)MIN(booking.period.end, UNSET));
+    SPAN_FOREACH (const int, node, nodes, count) {
+        int32_t *chain = &plan->chain_of[*node];
         if (!*chain)
-            g_array_index(plan->booked, int, booked++) = nodes[i];
-        if (*chain != link.previous) {
-            link.previous = *chain;
-            g_array_append_val(plan->links, link);
-        }
+            g_array_index(plan->booked, int, plan->booked->len++) = *node;
+        if (*chain != extended)
+            add_link(plan, extended = *chain, stint, outline);
         *chain = (int32_t)plan->links->len - 1;
+        for (int i = 0; i < OUTLINES; i++)
+            plan->outlines[i][*node] = outline[i];
     }
-    plan->booked->len = booked;
-    plan->solid_for = MAX(plan->solid_for, *booking.rank);
+    plan->stints_for = MAX(plan->stints_for, *booking.rank);
 }
 
 /* Declares `booking`, each standing one of a chain in turn. */
@@ -130,6 +158,13 @@ int32_t plan_first_holder(const struct plan *plan, int32_t chain, int64_t second
 int64_t plan_next_gap(const struct plan *plan, int32_t chain, int64_t time, int64_t seconds,
                       int32_t rank)
 {
+    const struct link *link = &g_array_index(plan->links, struct link, chain);
+    if (rank >= plan->stints_for) {
+        const struct stint *stint = ARRAY_DATA(plan->stints, struct stint) + link->first_stint;
+        for (uint32_t i = 0; i < link->stint_count && time + seconds >= stint[i].from; i++)
+            time = MAX(time, stint[i].until);
+        return time;
+    }
     for (int64_t tried = NONE; tried != time;) {
         int32_t rest = chain;
         tried = time;

@@ -16,20 +16,37 @@ struct booking {
     uint32_t first_node, node_count; /* in plan.nodes */
 };
 
+/* A time that is booked throughout. */
+struct stint {
+    uint32_t from, until;
+};
+
 /* Nodes with the same bookings mostly share a chain of links. Chain 0 is empty. */
 struct link {
     int32_t booking, previous;
+    uint32_t first_stint,
+        stint_count;     /* in plan.stints, in order: the chain's bookings run together */
+    uint32_t widest_gap; /* between two of them */
+};
+
+/* For each node, an outline of its stints. All are 0 for a node with none. */
+enum outline {
+    OUTLINE_FIRST_FROM,
+    OUTLINE_FIRST_UNTIL,
+    OUTLINE_LAST_UNTIL,
+    OUTLINE_WIDEST_GAP,
+    OUTLINES
 };
 
 struct plan {
     int64_t made_at;
-    GArray *bookings, *links;
+    GArray *bookings, *links, *stints;
     GArray *nodes;     /* int */
     GArray *booked;    /* int: each node with a chain, once */
     int32_t *chain_of; /* for each node */
-    /* For each node, a period that is booked throughout, for jobs of `solid_for` rank or later. */
-    uint32_t *solid_from, *solid_until;
-    int32_t solid_for;
+    uint32_t *outlines[OUTLINES];
+    int32_t
+        stints_for; /* jobs of this rank or later meet every booking that went into the stints */
 };
 
 /* On one node, the first in the queue whose booking shuts out jobs of this range of lengths. */

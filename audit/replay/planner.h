@@ -4,10 +4,6 @@
 
 #include "audit/replay/replay.h"
 
-/* On a small cluster the plan is cheap, and goes to its full depth until it has looked at this
- * many nodes in all. */
-enum { PLAN_FREE_WORK = 2000 };
-
 /* With assoc_limit_stop, backfill guesses this wait for a job that only a limit stops. */
 enum { LIMIT_STOP_WAIT = 500 };
 

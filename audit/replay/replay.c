@@ -157,7 +157,7 @@ struct replay *replay_create(const struct history *history, int64_t time,
     *replay = (struct replay){
         .history = history,
         .site = site,
-        .settings = settings,
+        .settings = {plan_depth_at(site, settings.plan_depth)},
         .margin = margin,
         .rulebook = rulebook_create(history),
         .reservation_kinds = guest_reservation_kinds(history, site),

@@ -7,6 +7,7 @@
 #include "audit/replay/fit.h"
 #include "audit/replay/impossible.h"
 #include "audit/replay/node_events.h"
+#include "audit/replay/plan_depth.h"
 
 /* What the limits, the array's throttle and the licences say to an entry now. */
 struct gate {
@@ -77,12 +78,8 @@ struct departure {
 };
 
 struct replay_settings {
-    /* How many jobs of a partition the plan looks at; 0 for as many as Slurm would. With a bound,
-     * the plan also stops once no job behind could start anyway. */
-    int plan_depth;
+    int plan_depth; /* see plan_depth.h */
 };
-
-enum { DEFAULT_PLAN_DEPTH = 32 };
 
 struct replay {
     const struct history *history;

@@ -104,7 +104,7 @@ struct controller {
 };
 
 /* Schedules the workload from the window's start to its end. `history` must be that of its records,
- * with one description, and for this thread alone. `plan_depth` is as in replay_settings. */
+ * with one description, and for this thread alone. `plan_depth` is from plan_depth_at(). */
 struct controller *controller_run(const struct workload *workload, struct history *history,
                                   const struct clocks *clocks, int plan_depth);
 /* Accepts NULL. */

@@ -10,7 +10,7 @@ struct schedule_options {
      * reorder much. The workload is run so many times, with other timings, and the run with the
      * median waiting is kept. 0 chooses by the size of the workload. */
     int runs;
-    int plan_depth; /* as in replay_settings */
+    int plan_depth; /* from plan_depth_at() */
 };
 
 struct schedule {

@@ -85,7 +85,6 @@ const struct action_words action_words[ACTION_KINDS] = {
                                 true},
     [ACTION_UNEXPLAINED] = {"unexplained", "in {what} for no reason that the records show", LOOK,
                             "Look at the example. swhy snapshot, run from cron, keeps what the "
-                            "database forgets. On a large cluster, --plan-depth 0 may find a job "
-                            "far down the queue that held the nodes.",
+                            "database forgets.",
                             false},
 };

@@ -174,13 +174,18 @@ static bool wants_booking(const struct planning *planning, const struct plain_en
            seen_start(planning->moment, entry, NULL) != NEVER;
 }
 
+static int depth_of(const struct planning *planning)
+{
+    return plan_depth_at(planning->moment->occupancy.site, planning->plan->settings.plan_depth);
+}
+
 static bool is_bounded(const struct planning *planning, const struct plain_entry *entry)
 {
     int64_t work = 0;
     for (uint32_t p = 0; p < keyed_count(&planning->moment->history->partitions); p++)
         if (planning->island[p] == planning->island[entry->bid->partition])
             work += planning->plan->work[p];
-    return planning->plan->settings.plan_depth && work > PLAN_FREE_WORK;
+    return depth_of(planning) && work > PLAN_FREE_WORK;
 }
 
 static bool one_behind_could_start(const struct planning *planning, const struct plain_entry *entry)
@@ -205,7 +210,7 @@ static bool may_attempt(const struct planning *planning, const struct plain_entr
     if (most && plan->booked[entry->bid->partition] >= most)
         return false;
     return !planning->in_pass || !is_bounded(planning, entry) ||
-           (plan->attempts[entry->bid->partition] < plan->settings.plan_depth &&
+           (plan->attempts[entry->bid->partition] < depth_of(planning) &&
             one_behind_could_start(planning, entry));
 }
 

@@ -6,14 +6,17 @@
 enum { WINDOW_END = 1773014400 };
 
 const struct shape shapes[] = {
-    {"week", "a week of a university cluster", 1, 7 * DAY, 3 * DAY, 24000, 3, 7, 60, 40, 0, 0},
-    {"small", "100,000 jobs on 1,060 nodes", 5, 3 * DAY, DAY, 100000, 10, 12, 60, 4, 0, 0},
-    {"large", "a million jobs on 1,060 nodes", 5, 30 * DAY, DAY, 1000000, 10, 12, 60, 4, 0, 0},
-    {"pending", "100,000 pending jobs that all differ", 1, 6 * HOUR, DAY, 1000, 3, 7, 60, 4, 102000,
+    {"week", "a week of a university cluster", 1, 7 * DAY, 3 * DAY, 24000, 3, 7, 60, 40, 20000, 0,
      0},
-    {"array", "an array of a million tasks", 1, 2 * DAY, DAY, 6000, 3, 7, 60, 4, 0, 1000000},
-    {"associations", "50,000 associations", 5, 7 * DAY, DAY, 200000, 250, 24, 60, 4, 0, 0},
-    {"year", "a year-long window", 1, YEAR, DAY, 500000, 3, 7, 300, 4, 0, 0},
+    {"small", "100,000 jobs on 1,060 nodes", 5, 3 * DAY, DAY, 100000, 10, 12, 60, 4, 1000000, 0, 0},
+    {"large", "a million jobs on 1,060 nodes", 5, 30 * DAY, DAY, 1000000, 10, 12, 60, 4, 1000000, 0,
+     0},
+    {"pending", "100,000 pending jobs that all differ", 1, 6 * HOUR, DAY, 1000, 3, 7, 60, 4,
+     1000000, 102000, 0},
+    {"array", "an array of a million tasks", 1, 2 * DAY, DAY, 6000, 3, 7, 60, 4, 1000000, 0,
+     1000000},
+    {"associations", "50,000 associations", 5, 7 * DAY, DAY, 200000, 250, 24, 60, 4, 1000000, 0, 0},
+    {"year", "a year-long window", 1, YEAR, DAY, 500000, 3, 7, 300, 4, 20000, 0, 0},
     {0},
 };
 
@@ -73,8 +76,8 @@ char *shape_slurm_conf(const struct shape *shape)
     GString *text = g_string_new(settings);
     g_string_append_printf(text,
                            "SchedulerParameters=bf_interval=%d,bf_window=10080,bf_continue,"
-                           "bf_max_job_test=1000000\n",
-                           shape->bf_interval);
+                           "bf_max_job_test=%d\n",
+                           shape->bf_interval, shape->max_job_test);
     for (size_t i = 0; i < G_N_ELEMENTS(node_types); i++) {
         const struct node_type *type = &node_types[i];
         g_autofree char *names =

@@ -12,6 +12,7 @@ struct shape {
     int groups, members;   /* accounts in each department, and users in each of them */
     int bf_interval;       /* seconds */
     int plan_depth;        /* waiting jobs of each partition for which nodes are booked */
+    int max_job_test;      /* in slurm.conf; more than ever wait */
     int distinct_jobs;     /* so many more, all different, arrive at once */
     int giant_array_tasks; /* one more array, of so many tasks */
 };

@@ -9,6 +9,7 @@ import textwrap
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from .cluster import Cluster
@@ -59,9 +60,12 @@ def write_fits(path: Path, submissions: Sequence[Submission], samples: Sequence[
     requests = {s.job_id: Request.parse(s.user, f"{s.script_directives} {s.command_line}") for s in submissions}
 
     def fits(sample: Sample) -> dict[str, tuple[object, ...]]:
+        # Equal requests fit alike, unless one job already holds its nodes while they boot.
+        holders = {held.job for holdings in sample.holdings.values() for held in holdings}
+        short = cache(lambda job, request: shortage(job, request, sample))
         return {
-            job: ("no" if shortage(state.job_id_raw, requests[job.split("_")[0]], sample) else "yes",)
-            for job, state in sample.pending.items()
+            job: ("no" if short(raw if raw in holders else "", requests[job.split("_")[0]]) else "yes",)
+            for job, raw in ((job, state.job_id_raw) for job, state in sample.pending.items())
         }
 
     runs = sorted(run_lengths(samples, fits), key=lambda r: _natural(r.key))
