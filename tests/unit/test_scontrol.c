@@ -261,6 +261,16 @@ TEST(a_real_controller_shows_what_its_slurm_conf_says)
         assert_recording_agrees(names[i], "22.05");
 }
 
+TEST(a_block_that_multiplies_out_to_too_many_nodes_is_refused)
+{
+    g_autoptr(GError) error = NULL;
+    scontrol = scontrol_create();
+    assert_true(scontrol_read_text(scontrol, "saved",
+                                   "BlockName=b Nodes=a[1-4]b[0-44]c[1-64]d[1-44]\n", &error));
+    assert_null(scontrol_cluster(scontrol, NULL, NULL, &error));
+    assert_error_says(error, "more than 500000 nodes");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -275,6 +285,8 @@ int main(void)
         cmocka_unit_test_teardown(other_or_cut_text_is_refused_but_an_empty_listing_is_not,
                                   tear_down),
         cmocka_unit_test_teardown(a_real_controller_shows_what_its_slurm_conf_says, tear_down),
+        cmocka_unit_test_teardown(a_block_that_multiplies_out_to_too_many_nodes_is_refused,
+                                  tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -229,7 +229,8 @@ static void keep_nodes(struct builder *builder, GArray *entries)
     struct cluster *cluster = builder->cluster;
     GArray *nodes = ARRAY_NEW(struct node);
     guint unsized = 0;
-    g_array_sort(entries, compare_entries);
+    if (!builder->fault)
+        g_array_sort(entries, compare_entries);
     ARRAY_FOREACH (struct entry, entry, entries) {
         g_array_append_val(nodes, entry->node);
         g_ptr_array_add(builder->node_stanzas, (void *)entry->stanza);
