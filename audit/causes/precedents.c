@@ -26,7 +26,7 @@ static uint32_t situation_of(const struct replay *replay, const struct entry *en
 /* Where the situation's precedent is or would go. In a full list, that displaces another. */
 static unsigned place_of(const struct precedents *precedents, uint32_t situation)
 {
-    unsigned place = situation * UINT32_C(0x9e3779b9) >> 28;
+    unsigned place = situation * UINT32_C(0x9e3779b9) >> (32 - PRECEDENT_BITS);
     for (int tried = 0; tried < PRECEDENTS; tried++, place = (place + 1) % PRECEDENTS)
         if (precedents->rulings[place].blocker == situation || !precedents->rulings[place].blocker)
             break;
@@ -49,7 +49,7 @@ void precedents_add(struct precedents *precedents, const struct trial *trial,
 /* The cause itself is heard again, for its numbers and for the job that it blames. */
 static void renew_facts(struct trial *trial)
 {
-    switch (trial->verdict.ruling.cause) {
+    switch ((enum cause)trial->verdict.ruling.cause) {
     case CAUSE_NOT_ELIGIBLE:
         cause_not_eligible(trial);
         break;
@@ -72,7 +72,10 @@ static void renew_facts(struct trial *trial)
     case CAUSE_PRIORITY_RESERVATION:
         trial_blame_booking(trial, entry_open_lane(trial->entry));
         break;
-    default:
+    case CAUSE_TOPOLOGY: /* its lane is always watching */
+    case CAUSE_SCHEDULER:
+    case CAUSE_UNEXPLAINED:
+    case CAUSES:
         break;
     }
 }

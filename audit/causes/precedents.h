@@ -5,7 +5,7 @@
 
 #include "audit/causes/trial.h"
 
-enum { PRECEDENTS = 16 };
+enum { PRECEDENT_BITS = 4, PRECEDENTS = 1 << PRECEDENT_BITS };
 
 /* Zeroed, it holds none. */
 struct precedents {

@@ -98,7 +98,7 @@ bool cause_resources(struct trial *trial)
         return trial_rule(trial, CAUSE_RESOURCES, DETAIL_NODES_DOWN);
     }
     struct shortage shortage = find_shortage(trial, TRUST_UNSURE);
-    if (lane->shape->uses_counters)
+    if (lane->shape->has_odd_totals)
         pool_watch(lane, true);
     trial_doubt(trial, trial->verdict.ruling.certain &&
                            (find_shortage(trial, TRUST_HOPED).detail != shortage.detail ||
@@ -106,7 +106,7 @@ bool cause_resources(struct trial *trial)
                             fit_test(supply, lane, BASIS_HOPED_UP, LAYOUT_ANY)));
     trial_rule(trial, CAUSE_RESOURCES, shortage.detail);
     trial_note_shortage(trial);
-    if (lane->shape->uses_counters && shortage.detail != DETAIL_FRAGMENTATION) {
+    if (lane->shape->has_odd_totals && shortage.detail != DETAIL_FRAGMENTATION) {
         trial->verdict.facts.have = shortage.free;
         trial->verdict.facts.need = shortage.wanted;
     }

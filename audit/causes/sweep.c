@@ -44,7 +44,7 @@ struct standing *sweep_enrol(const struct sweep *sweep, struct waiter *waiter)
 {
     struct standing *standing = waiter->notes = (struct standing *)(void *)waiter - 1;
     standing->could_start_since = NEVER;
-    if (sweep->replay->margin > sizeof *standing)
+    if (sweep->observer.data_size)
         standing->data = (char *)waiter - sweep->replay->margin;
     return standing;
 }
@@ -176,9 +176,9 @@ void sweep_init(struct sweep *sweep, const struct history *history, int64_t time
     int64_t from = MAX(0, time - 2 * pace_longest_allowance(history, site->cluster) - 1);
     from = passes_around(history, from).start;
     from = MAX(from, MAX(history->window.start, site->since));
-    size_t margin = sizeof(struct standing) + (observer.data_size + 15) / 16 * 16;
+    size_t margin = (sizeof(struct standing) + observer.data_size + 15) / 16 * 16;
     *sweep = (struct sweep){replay_create(history, MIN(from, time), settings, margin),
-                            {.watched = observer.watched},
+                            {.watched = observer.watched, .data_size = observer.data_size},
                             history_site_end(history, site),
                             true,
                             0,

@@ -12,7 +12,8 @@ enum { REPLAY_MARGIN = HOUR };
 
 #define PLAN_DEPTH_OPTION                                                                          \
     {                                                                                              \
-        "plan-depth", 0, OPTION_TEXT, "JOBS", "Jobs planned per partition (0 for no bound)"        \
+        "plan-depth", 0, OPTION_TEXT, "JOBS",                                                      \
+            "Jobs planned per partition (0: all; the default if affordable)"                       \
     }
 
 bool replaying_settings(const struct settings *settings, struct replay_settings *replay,

@@ -7,7 +7,7 @@ static void disturb_watchers(struct pool *pool, const struct swap *swap)
 {
     for (guint i = 0; i < pool->watchers->len; i++) {
         struct lane *lane = g_ptr_array_index(pool->watchers, i);
-        lane->disturbed = lane->disturbed || lane->shape->uses_counters ||
+        lane->disturbed = lane->disturbed || lane->shape->has_odd_totals ||
                           lane_weight(lane, swap->from) || lane_weight(lane, swap->to);
     }
 }

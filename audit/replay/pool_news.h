@@ -4,8 +4,10 @@
 
 #include "audit/replay/pool.h"
 
-/* COLUMN_SEEN has a bit, a sign, for each threshold: three for fit, three for fit with every node
- * up, and three for the total of each resource. Of each three, two only cast doubt on the first. */
+/* COLUMN_SEEN has a bit, a sign, for each threshold that is not reached. They come in threes, one
+ * octal digit each: as estimated, and then by two readings that can only cast doubt on that. From
+ * the lowest, the digits are for fit, fit with every node up, and the totals of CPUs, memory and
+ * GPUs. */
 enum { SIGN_BITS = 15, SIGNS_OF_FIT = 07, SIGNS_OF_SHORTAGE = 077770, SIGNS_OF_DOUBT = 066660 };
 
 /* Appends each lane whose verdict may have changed since the last call. */

@@ -1,6 +1,7 @@
 /* The cluster at one moment: what is free, the use of each limit, the queue and backfill's plan.
- * Only events change it, and each change marks the waiters whose verdict it may alter.
- * One replay covers one description of the cluster, and is for one thread. */
+ * Only events change it. A step marks the waiters whose limits, phase or place it changed, and
+ * lists in supply.stirred the lanes whose counts crossed a threshold: no other verdict can have
+ * changed. One replay covers one description of the cluster, and is for one thread. */
 #ifndef SWHY_REPLAY_H
 #define SWHY_REPLAY_H
 
@@ -85,7 +86,7 @@ struct replay {
     const struct history *history;
     const struct site *site;
     struct replay_settings settings;
-    size_t margin;
+    size_t margin; /* bytes before each waiter */
     int64_t now;
     int64_t allowance; /* for which a job that could start may now wait for a pass */
     struct supply supply;
@@ -107,7 +108,7 @@ struct replay {
     struct planner *planner;
     GArray *alarms; /* a heap of struct timed: cohorts, of which some may have left */
 
-    /* What the last step brought. */
+    /* What the last step brought, beside supply.stirred. */
     GPtrArray *marked;  /* struct waiter * */
     guint most_marked;  /* an array never shrinks, so up to this length it needs no call to grow */
     GArray *departures; /* struct departure; a waiter with no tasks left goes with the next step */

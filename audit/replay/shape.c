@@ -337,6 +337,8 @@ void shape_init(struct shape *shape, const struct occupancy *occupancy,
         (request->contiguous || (domain->topology && (request->switches || domain->several_trees ||
                                                       domain->topology->kind == TOPOLOGY_BLOCK)));
     survey_kinds(shape);
+    shape->has_odd_totals =
+        shape->uses_counters || MAX(shape->demand.cpus, shape->demand.memory) >= INT32_MAX;
     shape->is_tasks &= request->memory_form == MEMORY_PER_CPU &&
                        request->min_cpus == request->cpus_per_task && !shape->gres_count &&
                        !shape->whole && !shape->uses_counters && !user && !request->max_cpus &&

@@ -27,8 +27,9 @@ struct shape {
     bool is_plain;    /* a node suits it exactly when `least` and `whole` are free */
     bool is_tasks;    /* flexible, and a node suits as many tasks as it has `least` free for */
     bool uses_counters;
-    bool needs_placing; /* counting suitable nodes and their CPUs is not enough */
-    bool has_layout;    /* the network, or --contiguous, may restrict it */
+    bool has_odd_totals; /* counters, or more than a lane's columns hold */
+    bool needs_placing;  /* counting suitable nodes and their CPUs is not enough */
+    bool has_layout;     /* the network, or --contiguous, may restrict it */
     bool estimated;
     bool needs_own_nodes;
     int32_t least[RESOURCES]; /* for other shapes, only a floor */

@@ -144,16 +144,7 @@ static void make_stale(struct claims *claims, int32_t bucket)
     *stale = true;
 }
 
-/* The cause nearest to starting among those of the jobs that want more. */
-static int foremost_unmet(const struct claims *claims)
-{
-    int cause = CAUSES - 1;
-    while (cause && !claims->unmet_count[cause])
-        cause--;
-    return cause;
-}
-
-static void find_stale(struct claims *claims, bool afresh, bool is_pass)
+static void find_stale(struct claims *claims, bool afresh)
 {
     struct vacancies *vacancies = claims_vacancies(claims);
     guint count = vacancies->buckets.list->len;
@@ -167,11 +158,10 @@ static void find_stale(struct claims *claims, bool afresh, bool is_pass)
     ARRAY_FOREACH (const int32_t, bucket, vacancies->changed)
         make_stale(claims, *bucket);
     vacancies->changed->len = 0;
-    if (!claims->any_forfeits && !is_pass)
+    if (!claims->any_forfeits)
         return;
-    int foremost = is_pass ? foremost_unmet(claims) : 0;
     ARRAY_FOREACH (const struct claim, claim, claims->list)
-        if (!claim->claimant || claim->claimant->forfeits || claim->claimant->cause < foremost)
+        if (!claim->claimant || claim->claimant->forfeits)
             make_stale(claims, claim->bucket);
     claims->any_forfeits = false;
 }
@@ -207,9 +197,9 @@ static void release_stale(struct claims *claims, const int32_t *withheld)
 void claims_settle(struct claims *claims, const int32_t *withheld, bool afresh, int64_t time)
 {
     claims->now = time;
-    bool is_pass = claims->plan_made_at != claims->replay->supply.plan.made_at;
+    afresh |= claims->plan_made_at != claims->replay->supply.plan.made_at;
     claims->plan_made_at = claims->replay->supply.plan.made_at;
-    find_stale(claims, afresh, is_pass);
+    find_stale(claims, afresh);
     release_stale(claims, withheld);
     if (claims->any_new_cause)
         follow_causes(claims);

@@ -104,6 +104,13 @@ static void end_squad_stretch(struct auditor *auditor, const struct waiter *stan
     shared->oldest_stretch = (uint32_t)now;
 }
 
+/* Members draw their seconds only now and then, too late to date a wait that the report quotes. */
+static void date_for_members(const struct squad *squad, struct ruling ruling, int64_t now)
+{
+    for (guint i = 0; ruling.cause == CAUSE_UNEXPLAINED && i < squad->members->len; i++)
+        account_clock(&dossier_of(g_ptr_array_index(squad->members, i))->account, ruling, now);
+}
+
 static struct dossier *open_dossier(struct auditor *auditor, const struct waiter *waiter)
 {
     struct standing *standing = standing_of(waiter);
@@ -138,10 +145,12 @@ static void on_change(void *context, struct waiter *waiter, const struct verdict
     if (!before || ruling_equal(&before->ruling, &standing->verdict.ruling))
         return;
     bring_up(dossier, standing->since);
-    if (standing->leads)
+    if (standing->leads) {
         end_squad_stretch(auditor, waiter, before, standing->since);
-    else
+        date_for_members(standing->leads, standing->verdict.ruling, standing->since);
+    } else {
         end_stretch(auditor, waiter, before, dossier->account.stretch_start, standing->since);
+    }
     account_switch(&dossier->account, standing->verdict.ruling, standing->since);
 }
 

@@ -203,14 +203,17 @@ static void gather_notes(struct review *review, const struct site *site)
         g_ptr_array_add(review->notes, of_records->pdata[i]);
     for (const char *const *note = site->cluster->notes; note && *note; note++)
         g_ptr_array_add(review->notes, (void *)*note);
-    int depth = plan_depth_at(site, review->tally->options.replay.plan_depth);
+    int depth = 0;
+    ARRAY_FOREACH (const struct site, any, review->history->sites)
+        depth = MAX(depth, plan_depth_at(any, review->tally->options.replay.plan_depth));
     if (depth)
-        g_ptr_array_add(review->notes,
-                        (void *)recap_text(review->recap,
-                                           "backfill's plan was followed for %d jobs of each "
-                                           "partition; with --plan-depth 0, some scheduler and "
-                                           "unexplained waits may prove to be priority_reservation",
-                                           depth));
+        g_ptr_array_add(
+            review->notes,
+            (void *)recap_text(review->recap,
+                               "backfill's plan was followed for at most %d jobs of each "
+                               "partition; with --plan-depth 0, some scheduler and "
+                               "unexplained waits may prove to be priority_reservation",
+                               depth));
 }
 
 struct review *review_create(const struct tally *tally, const struct review_options *options)

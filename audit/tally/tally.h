@@ -31,7 +31,7 @@ struct stretch {
 /* All of a cohort's time with one cause, detail, fit and blocker. Jobs as blockers are left out. */
 struct share_of_wait {
     uint32_t cohort;
-    uint32_t first; /* the members that left later had some of it */
+    uint32_t first; /* the members that left later had some of it; if unexplained, it began then */
     struct ruling ruling;
     uint64_t seconds;            /* summed over its tasks */
     uint64_t claimed[RESOURCES]; /* idle resource-seconds that the capacity ledger gave it */

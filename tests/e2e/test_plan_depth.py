@@ -7,7 +7,7 @@ import pytest
 from harness import ROOT, contents, run_swhy
 from recording import rows
 
-NOTE = "backfill's plan was followed for"
+NOTE = "backfill's plan was followed for at most"
 
 
 @pytest.fixture(scope="module")

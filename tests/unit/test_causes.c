@@ -389,6 +389,20 @@ TEST(a_node_may_have_more_cpus_and_gpus_than_a_lane_packs)
     }
 }
 
+TEST(a_shortage_may_be_of_petabytes)
+{
+    struct story *story = story_begin("NodeName=n[1-16] CPUs=8 RealMemory=268435456\n"
+                                      "PartitionName=batch Default=YES Nodes=ALL",
+                                      NULL);
+    JOB(story, .on = "n[1-5]", .nodes = 5, .cpus = 5, .mem = 1 << 28);
+    JOB(story, .on = "n6", .mem = 1 << 28, .end = 60);
+    JOB(story, .nodes = 12, .cpus = 12, .mem = 7 << 25);
+    assert_evidence(
+        story, "3", 30,
+        "the nodes of batch that the job may use had 2560T of memory free; it needs 2688T");
+    assert_verdict(story, "3", 90, "resources/fragmentation no-fit certain");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -419,6 +433,7 @@ int main(void)
             gpus_for_the_job_may_come_from_several_nodes_and_for_each_task_bound_its_cpus),
         cmocka_unit_test(partitions_past_those_that_are_followed_leave_no_certainty),
         cmocka_unit_test(a_node_may_have_more_cpus_and_gpus_than_a_lane_packs),
+        cmocka_unit_test(a_shortage_may_be_of_petabytes),
     };
     setenv("TZ", "UTC", 1);
     tzset();

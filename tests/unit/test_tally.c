@@ -181,6 +181,30 @@ TEST(listing_only_long_findings_changes_no_total)
     }
 }
 
+TEST(an_unexplained_share_is_dated_by_its_first_stretch)
+{
+    int dated = 0;
+    SEEDS_FOREACH (seed, 20) {
+        struct story *story = random_story_told(seed, (struct story_size){8, 600, 2000});
+        struct tally *tally = tally_create(story->history, &TALLY_EVERYTHING);
+        ARRAY_FOREACH (const struct share_of_wait, share, tally->shares) {
+            uint32_t first = UNLIMITED;
+            if (share->ruling.cause != CAUSE_UNEXPLAINED)
+                continue;
+            ARRAY_FOREACH (const struct stretch, stretch, tally->stretches)
+                if (stretch->cohort == share->cohort &&
+                    stretch->verdict.ruling.cause == CAUSE_UNEXPLAINED &&
+                    stretch->verdict.ruling.fits == share->ruling.fits)
+                    first = MIN(first, stretch->start);
+            assert_int_equal(share->first, first);
+            dated++;
+        }
+        tally_destroy(tally);
+        story_destroy(story);
+    }
+    assert_true(dated > 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +213,7 @@ int main(void)
         cmocka_unit_test(slices_on_any_number_of_threads_give_the_same_files),
         cmocka_unit_test(filters_change_no_verdict_and_no_capacity),
         cmocka_unit_test(listing_only_long_findings_changes_no_total),
+        cmocka_unit_test(an_unexplained_share_is_dated_by_its_first_stretch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
