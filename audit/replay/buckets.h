@@ -52,4 +52,9 @@ static inline bool vacancy_counts(const struct vacancy *vacancy)
     return vacancy->trust <= TRUST_UNSURE;
 }
 
+static inline bool vacancy_is_estimate(const struct vacancy *vacancy)
+{
+    return vacancy->trust == TRUST_UNSURE || vacancy->trust == TRUST_DRAINING;
+}
+
 #endif

@@ -73,7 +73,9 @@ static void count_node(struct supply *supply, struct supply_view *view, int numb
     struct vacancy found[READINGS];
     vacancies_read(&supply->occupancy, node, number, found);
     view->vacancies.most_cpus[node] = vacancies_most_cpus(found);
-    for (int reading = 0; reading < READINGS; reading++) {
+    bool in_doubt = vacancy_is_estimate(&found[AS_ESTIMATED]) ||
+                    vacancy_is_estimate(&view->vacancies.of_node[AS_ESTIMATED][node]);
+    for (int reading = 0; reading < (in_doubt ? READINGS : AT_BEST); reading++) {
         struct vacancy *known = &view->vacancies.of_node[reading][node];
         struct batch *batch = &view->batches[reading];
         int32_t chain = reading == AS_ESTIMATED ? supply->plan.chain_of[node] : 0;

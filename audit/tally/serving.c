@@ -150,9 +150,14 @@ void serving_run(struct claims *claims)
     claims->barren_count = 0;
     memset(claims->barren_kinds, 0, sizeof claims->barren_kinds);
     struct lot_filter most = survey_fresh(&claims->lots);
-    for (int cause = CAUSES; cause-- > 0;)
-        for (int word = 0; word < words && claims->unmet_count[cause]; word++)
-            if (claims->unmet[cause][word])
-                serve(claims, 64 * word, claims->unmet[cause][word], claims->hungry[word], &most);
+    for (int cause = CAUSES; cause-- > 0;) {
+        const uint64_t *unmet = claims->unmet[cause];
+        for (int word = claims->unmet_count[cause] ? 0 : words; word < words; word++) {
+            /* Without fresh lots, only the hungry have anything to look at. */
+            uint64_t waiting = unmet[word] & (most.kinds ? UINT64_MAX : claims->hungry[word]);
+            if (waiting)
+                serve(claims, 64 * word, waiting, claims->hungry[word], &most);
+        }
+    }
     memset(claims->hungry, 0, (size_t)words * sizeof *claims->hungry);
 }
