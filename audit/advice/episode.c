@@ -105,7 +105,7 @@ static void find_alike(struct episode *episode, const struct subject *subject)
         bool alike = other != subject->waiter && other->eligible;
         for (const struct entry *entry = other->entries;
              entry < other->entries + other->entry_count; entry++)
-            alike &= !entry_is_real(entry) || has_same_flaw(entry, subject->entry);
+            alike &= !entry->is_real || has_same_flaw(entry, subject->entry);
         if (alike && episode->alike_count++ < ALIKE_NAMED)
             episode->alike[episode->alike_count - 1] =
                 history_member(replay->history, other->next_member)->job;

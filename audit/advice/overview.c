@@ -134,7 +134,7 @@ static void list_queue(struct overview *overview, const struct replay *replay,
     keyed_init(&listing.users, sizeof(bool));
     for (guint i = 0; i < replay->queue->len; i++) {
         const struct entry *entry = queue_entry(replay, i);
-        if (!entry_is_real(entry) || listed[entry->waiter->position])
+        if (!entry->is_real || listed[entry->waiter->position])
             continue;
         listed[entry->waiter->position] = true;
         list_waiter(&listing, entry->waiter, place);

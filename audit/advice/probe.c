@@ -40,7 +40,7 @@ static bool is_behind_a_blocked_job(struct replay *replay, const struct entry *p
 {
     for (guint i = 0; queue_entry(replay, i) != probe; i++) {
         struct entry *other = queue_entry(replay, i);
-        if (entry_is_real(other) && other->waiter->number != probe->waiter->number &&
+        if (other->is_real && other->waiter->number != probe->waiter->number &&
             entry_is_considered(other) &&
             bitset_meet(other->shape->domain->kinds, probe->shape->domain->kinds,
                         replay->site->kind_count) &&

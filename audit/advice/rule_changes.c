@@ -60,8 +60,7 @@ static int64_t count_stopped_ahead(const struct subject *subject, const struct r
     int64_t count = 0;
     for (guint i = 0; rule->gauge != NONE && queue_entry(replay, i) != subject->entry; i++) {
         struct entry *other = queue_entry(replay, i);
-        if (!entry_is_real(other) || other->waiter == subject->waiter ||
-            !entry_is_considered(other))
+        if (!other->is_real || other->waiter == subject->waiter || !entry_is_considered(other))
             continue;
         const struct gate *gate = gate_of(replay, other);
         const struct check *check = gate->limit ? gate->limit : gate->license;

@@ -78,14 +78,23 @@ double priority_of_partition(const struct site *site, int partition)
                : 0;
 }
 
-double priority_of_age(const struct site *site, const struct cohort *cohort, int64_t time)
+static uint32_t ages_from(const struct site *site, const struct cohort *cohort)
+{
+    return site->cluster->priority.accrue_always ? cohort->submit : cohort->eligible;
+}
+
+static double weigh_age(const struct site *site, int64_t age)
 {
     const struct priority_settings *settings = &site->cluster->priority;
-    int64_t age = time - (settings->accrue_always ? cohort->submit : cohort->eligible);
     if (!settings->multifactor || age <= 0)
         return 0;
     return age >= settings->max_age ? settings->weight_age
                                     : settings->weight_age * (double)age / settings->max_age;
+}
+
+double priority_of_age(const struct site *site, const struct cohort *cohort, int64_t time)
+{
+    return weigh_age(site, time - ages_from(site, cohort));
 }
 
 /* The weighted fair share of an association is that of the sample nearest in time. `after` is the
@@ -145,21 +154,39 @@ int64_t priority_moment(const struct history *history, const struct site *site, 
     return look <= pass ? MAX(calculated, look) : calculated;
 }
 
+static uint32_t as_stored(double priority)
+{
+    return (uint32_t)CLAMP(priority + 1e-6, 1, UNSET);
+}
+
+struct priority_terms priority_terms(const struct history *history, const struct site *site,
+                                     const struct cohort *cohort, const struct bid *bid)
+{
+    return (struct priority_terms){
+        cohort->base_priority + priority_of_partition(site, bid->partition),
+        ages_from(site, cohort), history_payer(history, bid->payer)->assoc};
+}
+
+uint32_t priority_estimate(const struct history *history, const struct site *site,
+                           const struct priority_terms *terms, int64_t time,
+                           struct share_memo *memos)
+{
+    int64_t middle = time + site->cluster->priority.calc_period / 2;
+    return as_stored(terms->fixed + weigh_age(site, time - terms->ages_from) +
+                     recall_fair_share(history, memos, terms->assoc, middle));
+}
+
 uint32_t priority_at(const struct history *history, const struct site *site,
                      const struct cohort *cohort, const struct bid *bid, int64_t time,
                      struct share_memo *memos)
 {
-    int64_t middle = time + site->cluster->priority.calc_period / 2;
     const struct job_sighting *sighting =
         cohort->sighted ? sightings_priority(sightings_of_cohort(history, cohort), time) : NULL;
-    double priority = priority_of_partition(site, bid->partition);
     if (sighting)
-        priority += seen_priority(history, site, cohort, sighting, time);
-    else
-        priority =
-            cohort->base_priority + priority + priority_of_age(site, cohort, time) +
-            recall_fair_share(history, memos, history_payer(history, bid->payer)->assoc, middle);
-    return (uint32_t)CLAMP(priority + 1e-6, 1, UNSET);
+        return as_stored(priority_of_partition(site, bid->partition) +
+                         seen_priority(history, site, cohort, sighting, time));
+    struct priority_terms terms = priority_terms(history, site, cohort, bid);
+    return priority_estimate(history, site, &terms, time, memos);
 }
 
 static void find_tops(struct history *history)

@@ -27,6 +27,20 @@ struct share_memo {
     uint32_t after; /* the first sample later than valid.start */
 };
 
+/* What a priority is worked out from, unless a snapshot showed it. */
+struct priority_terms {
+    double fixed;
+    uint32_t ages_from;
+    int32_t assoc;
+};
+
+struct priority_terms priority_terms(const struct history *history, const struct site *site,
+                                     const struct cohort *cohort, const struct bid *bid);
+/* priority_at() for a cohort that is not sighted. */
+uint32_t priority_estimate(const struct history *history, const struct site *site,
+                           const struct priority_terms *terms, int64_t time,
+                           struct share_memo *memos);
+
 /* All of it, as of that moment. One that a snapshot showed takes the place of the estimate.
  * `memos` is NULL, or has one for each owner, zeroed at first. */
 uint32_t priority_at(const struct history *history, const struct site *site,

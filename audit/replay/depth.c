@@ -76,14 +76,14 @@ void depth_mark(struct depth *depth)
         struct entry *entry = queue_entry(replay, i);
         bool *blocked = &depth->blocked[entry->bid.partition];
         bool beyond = (most && tested >= most) || reach <= 0;
-        reach -= entry_is_real(entry) ? entry_turns(replay, entry) : 0;
+        reach -= entry->is_real ? entry_turns(replay, entry) : 0;
         if (beyond && *blocked) {
             set_unreached(depth, entry, true);
             continue;
         }
         /* A job that a limit stops is passed over before it is counted. */
         const struct gate *gate =
-            entry_is_real(entry) && entry_is_considered(entry) ? gate_of(replay, entry) : NULL;
+            entry->is_real && entry_is_considered(entry) ? gate_of(replay, entry) : NULL;
         bool counts = gate && !gate->limit;
         int64_t turns = beyond   ? 0
                         : counts ? take_turns(depth, entry, entry_turns(replay, entry))

@@ -262,6 +262,9 @@ static bool place_at(const struct search *search, int64_t time)
     bool first_will_do = !shape->needs_placing && search->question->layout == LAYOUT_ANY;
     int64_t weight = 0;
     int count = 0;
+    /* Most of the times that are tried are too early for any node. */
+    if (earliest(forecast->ready_at, search->span.count) > time)
+        return false;
     for (int at = 0; at < search->span.count; at++) {
         int node = search->span.first + at;
         if (forecast->ready_at[at] > time || next_gap(search, node, time) != time)

@@ -73,8 +73,7 @@ static bool has_room(struct replay *replay, struct entry *entry)
 
 static bool entry_could_start(struct replay *replay, struct entry *entry)
 {
-    if (!entry_is_considered(entry) ||
-        fit_weight(entry_open_lane(entry), BASIS_UNHELD) < shape_quorum(entry->shape))
+    if (!entry_is_considered(entry))
         return false;
     const struct gate *gate = gate_of(replay, entry);
     return !gate->limit && !gate->license && has_room(replay, entry);
@@ -92,9 +91,11 @@ static int64_t seen_start(const struct replay *replay, const struct entry *entry
 static bool wants_booking(struct replay *replay, struct entry *entry)
 {
     const struct scheduler_settings *settings = &replay->site->cluster->scheduler;
-    if (!entry_is_real(entry) || !entry_is_considered(entry) || entry->unreached)
+    if (!entry->is_real || !entry_is_considered(entry) || entry->unreached)
         return false;
     const struct gate *gate = gate_of(replay, entry);
+    if (gate->limit && !settings->assoc_limit_stop)
+        return false;
     uint32_t threshold =
         entry->reserve_threshold ? entry->reserve_threshold : settings->bf_min_prio_reserve;
     if (gate->license || entry->priority < threshold ||
@@ -102,7 +103,7 @@ static bool wants_booking(struct replay *replay, struct entry *entry)
         (settings->backfill && !entry->may_book))
         return false;
     if (gate->limit)
-        return settings->assoc_limit_stop && gate->limit->rule.reason != REASON_ARRAY_THROTTLE;
+        return gate->limit->rule.reason != REASON_ARRAY_THROTTLE;
     return !has_room(replay, entry) || seen_start(replay, entry, NULL) != NEVER;
 }
 
@@ -161,7 +162,7 @@ static bool could_start_behind(struct planner *planner, struct entry *other,
     if (planner->island_of[other->bid.partition] != planner->island_of[entry->bid.partition])
         return false;
     if (other->rank != STAND_IN_RANK)
-        return other->rank > entry->rank && entry_is_real(other) &&
+        return other->rank > entry->rank && other->is_real &&
                entry_could_start(planner->replay, other);
     if (fit_weight(entry_open_lane(other), BASIS_UNHELD) < shape_quorum(other->shape))
         return false;
@@ -252,7 +253,10 @@ static void keep_head_apart(struct planner *planner)
     for (guint i = 0; i < replay->queue->len && queue_entry(replay, i)->rank <= last; i++) {
         queue_fetch_ahead(replay, i);
         const struct entry *entry = queue_entry(replay, i);
-        if (entry->rank <= planner->islands[planner->island_of[entry->bid.partition]].last_booked)
+        /* One that a limit is known to stop can join no stand-in anyway. */
+        bool limited = !entry->stand_in && entry->gate.limit && replay->now < entry->gate.until;
+        if (!limited &&
+            entry->rank <= planner->islands[planner->island_of[entry->bid.partition]].last_booked)
             stand_in_keep_apart(replay, entry->waiter);
     }
     for (int p = 0; p < planner->partition_count; p++)

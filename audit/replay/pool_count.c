@@ -149,15 +149,19 @@ void lane_forget_held(struct lane *lane)
     *lane_cell(lane, COLUMN_SEEN_FIRST) = NOT_SEEN;
 }
 
+VECTORISED static void forget_first(int32_t *restrict first, int32_t *restrict seen, int lanes)
+{
+    for (int i = 0; i < lanes; i++) {
+        first[i] = LAST_RANK;
+        seen[i] = seen[i] == NONE ? NONE : NOT_SEEN;
+    }
+}
+
 void pool_forget_held(struct pool *pool)
 {
     memset(pool->columns[COLUMN_HELD], 0, (size_t)pool->count * sizeof(int32_t));
     memset(pool->columns[COLUMN_FIRST_WEIGHT], 0, (size_t)pool->count * sizeof(int32_t));
-    for (int i = 0; i < pool->count; i++) {
-        int32_t *seen = &pool->columns[COLUMN_SEEN_FIRST][i];
-        pool->columns[COLUMN_FIRST][i] = LAST_RANK;
-        *seen = *seen == NONE ? NONE : NOT_SEEN;
-    }
+    forget_first(pool->columns[COLUMN_FIRST], pool->columns[COLUMN_SEEN_FIRST], pool->count);
     for (guint i = 0; i < pool->watchers->len; i++)
         ((struct lane *)g_ptr_array_index(pool->watchers, i))->disturbed = true;
     pool->changed = true;

@@ -6,8 +6,6 @@
 /* Ranks leave gaps, so that a newcomer mostly finds one without moving the others. */
 enum { RANK_STEP = 4096 };
 
-enum { LOOK_AHEAD = 4 };
-
 static int compare(const struct entry *a, const struct entry *b)
 {
     const struct cohort *x = a->waiter->cohort;
@@ -30,8 +28,11 @@ static int by_order(const void *a, const void *b)
 
 static void set_priority(const struct replay *replay, struct entry *entry)
 {
-    entry->priority = priority_at(replay->history, replay->site, entry->waiter->cohort, &entry->bid,
-                                  replay->priorities_at, replay->share_memos);
+    entry->priority = entry->sighted
+                          ? priority_at(replay->history, replay->site, entry->waiter->cohort,
+                                        &entry->bid, replay->priorities_at, replay->share_memos)
+                          : priority_estimate(replay->history, replay->site, &entry->terms,
+                                              replay->priorities_at, replay->share_memos);
 }
 
 static void renumber(struct replay *replay)
@@ -57,6 +58,8 @@ void queue_insert(struct replay *replay, struct entry *entry)
 {
     entry->precedence = views_precedence(&replay->supply.occupancy.views, &entry->bid,
                                          cohort_job(replay->history, entry->waiter->cohort));
+    entry->terms =
+        priority_terms(replay->history, replay->site, entry->waiter->cohort, &entry->bid);
     set_priority(replay, entry);
     guint at = position_of(replay, entry);
     int64_t before = at ? queue_entry(replay, at - 1)->rank : 0;
@@ -64,7 +67,7 @@ void queue_insert(struct replay *replay, struct entry *entry)
                                             : MIN(STAND_IN_RANK, before + 16 * RANK_STEP);
     g_ptr_array_insert(replay->queue, (gint)at, entry);
     replay->queued_in[entry->bid.partition]++;
-    if (entry_is_real(entry)) {
+    if (entry->is_real) {
         replay->queued_tasks += entry->waiter->tasks;
         g_ptr_array_add(replay->newcomers, entry);
     }
@@ -114,11 +117,7 @@ static void sort_by_priority(struct replay *replay)
     struct timed *places = ARRAY_DATA(order, struct timed);
     bool precedence_varies = false;
     for (guint i = 0; i < count; i++) {
-        if (i + 3 * LOOK_AHEAD < count) {
-            memory_fetch(before[i + 3 * LOOK_AHEAD], 2 * CACHE_LINE);
-            memory_fetch(before[i + 2 * LOOK_AHEAD]->waiter, 1);
-            memory_fetch(before[i + LOOK_AHEAD]->waiter->cohort, sizeof(struct cohort));
-        }
+        queue_fetch_ahead(replay, i);
         set_priority(replay, before[i]);
         places[i] = (struct timed){~before[i]->priority, i};
         precedence_varies |= before[i]->precedence != before[0]->precedence;

@@ -11,12 +11,6 @@ void queue_remove(struct replay *replay, struct entry *entry);
 /* Works out every priority as of `time`, and sorts. The plan must be empty. */
 void queue_reorder(struct replay *replay, int64_t time);
 
-/* Whether the entry is what the controller had in its queue: no probe, and no earlier request. */
-static inline bool entry_is_real(const struct entry *entry)
-{
-    return !entry->bid.as_submitted && !entry->waiter->is_probe;
-}
-
 static inline struct entry *queue_entry(const struct replay *replay, guint index)
 {
     return g_ptr_array_index(replay->queue, index);
@@ -27,7 +21,7 @@ static inline void queue_fetch_ahead(const struct replay *replay, guint index)
 {
     enum { AHEAD = 12 };
     if (index + AHEAD < replay->queue->len)
-        memory_fetch(queue_entry(replay, index + AHEAD), 2 * CACHE_LINE);
+        memory_fetch(queue_entry(replay, index + AHEAD), 3 * CACHE_LINE);
 }
 
 #endif

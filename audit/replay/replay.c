@@ -35,7 +35,7 @@ static void depart(struct replay *replay, struct waiter *waiter)
     waiter->next_member = departure.end_member;
     waiter->tasks -= tasks;
     for (int i = 0; i < waiter->entry_count; i++)
-        if (waiter->entries[i].rank && entry_is_real(&waiter->entries[i]))
+        if (waiter->entries[i].rank && waiter->entries[i].is_real)
             replay->queued_tasks -= tasks;
     g_array_append_val(replay->departures, departure);
     if (!waiter->tasks)

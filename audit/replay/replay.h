@@ -5,6 +5,7 @@
 #ifndef SWHY_REPLAY_H
 #define SWHY_REPLAY_H
 
+#include "audit/infer/priority.h"
 #include "audit/replay/fit.h"
 #include "audit/replay/impossible.h"
 #include "audit/replay/node_events.h"
@@ -28,28 +29,30 @@ struct entry {
     struct pool *home;      /* that of `anywhere`, also once the waiter has left */
     struct bid bid;
 
+    /* Then what each pass reads. */
     int32_t rank; /* rises along the queue; 0 outside it */
     uint32_t priority;
     uint32_t precedence; /* what sorts before priority: preemption, a reservation, PriorityTier */
-    bool unreached;      /* backfill's bounds stop short of it */
-
-    bool may_book;
-    int64_t planned_start; /* as last forecast */
-    int64_t booked_in;     /* when the last plan was made in which it had a booking */
+    struct priority_terms terms;
+    struct gate gate;
+    bool is_real; /* it is what the controller had in its queue: no probe, and no earlier request */
+    bool sighted;
+    bool unreached; /* backfill's bounds stop short of it */
 
     /* These hold until the waiter is bound again. */
+    bool may_book, partition_down;
+    bool estimated; /* it started although it looked impossible, or a limit is unknown */
+    bool license_unknown, any_license;
+    struct impossibility impossibility;
     const struct shape *shape;
     int *peers; /* how many entries are bound to the shape */
-    struct impossibility impossibility;
-    bool estimated; /* it started although it looked impossible, or a limit is unknown */
-    bool partition_down;
-    bool license_unknown;
     uint32_t reserve_threshold;
     struct check *checks; /* the throttle, the limits, then the licences */
     int check_count, first_license;
-    bool any_license;
     const struct check *never_passes;
-    struct gate gate;
+
+    int64_t planned_start; /* as last forecast */
+    int64_t booked_in;     /* when the last plan was made in which it had a booking */
 };
 
 /* A cohort while any of its members waits. */

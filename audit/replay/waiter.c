@@ -149,7 +149,7 @@ static int64_t bind_entry(struct replay *replay, struct entry *entry)
         int64_t reservations_change = reserved_bind(replay, entry);
         until = MIN(MIN(until, rules->valid.end), MIN(partition_changes, reservations_change));
     } else if (entry->rank) {
-        replay->queued_tasks -= entry_is_real(entry) ? entry->waiter->tasks : 0;
+        replay->queued_tasks -= entry->is_real ? entry->waiter->tasks : 0;
         leave_queue(replay, entry);
     }
     if (known->pool)
@@ -199,7 +199,10 @@ struct waiter *waiter_arrive(struct replay *replay, uint32_t number, const struc
             waiter->tasks += member->tasks;
     }
     for (int i = 0; i < bid_count; i++)
-        waiter->entries[i] = (struct entry){.waiter = waiter, .bid = bids[i]};
+        waiter->entries[i] = (struct entry){.waiter = waiter,
+                                            .bid = bids[i],
+                                            .is_real = !is_probe && !bids[i].as_submitted,
+                                            .sighted = cohort->sighted};
     if (!is_probe) {
         waiter->position = (int)replay->waiters->len;
         g_ptr_array_add(replay->waiters, waiter);

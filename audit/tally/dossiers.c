@@ -249,6 +249,20 @@ struct observer dossiers_observer(struct auditor *auditor)
                              .data_size = sizeof(struct dossier)};
 }
 
+/* An hour on, little of this is left in the cache. */
+static void fetch_ahead(const struct replay *replay, guint index)
+{
+    if (index + 4 >= replay->waiters->len)
+        return;
+    const char *later = g_ptr_array_index(replay->waiters, index + 4);
+    memory_fetch(later - replay->margin,
+                 replay->margin + sizeof(struct waiter) + sizeof(struct entry) / 2);
+    const struct account *account =
+        &dossier_of(g_ptr_array_index(replay->waiters, index + 2))->account;
+    memory_fetch(account->clocks, (size_t)account->count * sizeof *account->clocks);
+    memory_fetch(account->sums, (size_t)account->count * sizeof *account->sums);
+}
+
 void dossiers_collect(struct auditor *auditor, int64_t end)
 {
     const GPtrArray *waiters = auditor->sweep.replay->waiters;
@@ -257,8 +271,10 @@ void dossiers_collect(struct auditor *auditor, int64_t end)
         const struct squad *squad = standing_of(g_ptr_array_index(stand_ins, i))->leads;
         settle_squad(squad, g_ptr_array_index(squad->members, 0), end);
     }
-    for (guint i = 0; i < waiters->len; i++)
+    for (guint i = 0; i < waiters->len; i++) {
+        fetch_ahead(auditor->sweep.replay, i);
         collect(auditor, g_ptr_array_index(waiters, i), end);
+    }
 }
 
 void dossiers_close(struct auditor *auditor)
