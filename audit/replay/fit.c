@@ -56,7 +56,7 @@ static bool fits_on_largest(const struct supply *supply, const struct lane *lane
     int64_t wanted = request->max_nodes ? request->cpus : 0;
     int64_t nodes = 0;
     int64_t cpus = 0;
-    for (int64_t last_share = NEVER;;) {
+    for (int64_t last_share = NEVER; nodes < most;) {
         int64_t share = MAX(1, (wanted - cpus + most - nodes - 1) / (most - nodes));
         if (share >= last_share)
             return false;
@@ -71,6 +71,7 @@ static bool fits_on_largest(const struct supply *supply, const struct lane *lane
         }
         last_share = share;
     }
+    return false;
 }
 
 bool fit_by_placing(const struct supply *supply, struct lane *lane, enum basis basis,

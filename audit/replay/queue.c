@@ -111,13 +111,14 @@ static bool sort_by_insertion(struct replay *replay)
 static void sort_by_priority(struct replay *replay)
 {
     guint count = replay->queue->len;
-    g_autofree struct entry **before = g_memdup(replay->queue->pdata, count * sizeof(gpointer));
+    g_autofree struct entry **before = g_new0(struct entry *, count);
     g_autoptr(GArray) order =
         g_array_set_size(g_array_sized_new(FALSE, FALSE, sizeof(struct timed), count), count);
     struct timed *places = ARRAY_DATA(order, struct timed);
     bool precedence_varies = false;
     for (guint i = 0; i < count; i++) {
         queue_fetch_ahead(replay, i);
+        before[i] = queue_entry(replay, i);
         set_priority(replay, before[i]);
         places[i] = (struct timed){~before[i]->priority, i};
         precedence_varies |= before[i]->precedence != before[0]->precedence;

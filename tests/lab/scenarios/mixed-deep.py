@@ -1,6 +1,6 @@
 """A random workload of about 2,400 jobs over seven minutes on 80 nodes, far more than they can run, so that the queue
-grows past the 500 jobs that a backfill pass looks at. Few limits hold jobs back, and backfill's plan is deep. There is no
-truth.csv."""
+grows past the 500 jobs that a backfill pass looks at. Few limits hold jobs back, and backfill's plan is deep. There
+is no truth.csv."""
 
 from slurmlab import Cluster, Lab, Nodes
 from slurmlab.workload import Kind, play_workload
