@@ -24,16 +24,16 @@ static bool meets_known_reservation(const struct trial *trial)
 static bool traced_limit(struct trial *trial, unsigned reason)
 {
     const struct entry *entry = trial->entry;
-    const struct check *check = entry->checks;
+    int found = 0;
     enum owner_kind kind = OWNER_ASSOC;
     enum policy_field field = POLICY_GRP_JOBS;
     if (!reason_is_limit(reason, &kind, &field) ||
         !(entry->estimated || field == POLICY_GRP_TRES_MINS || field == POLICY_GRP_WALL))
         return false;
-    while (check < entry->checks + entry->first_license && check->rule.reason != reason)
-        check++;
-    if (check < entry->checks + entry->first_license)
-        trial_blame(trial, BLOCKER_OWNER, (uint32_t)check->rule.owner);
+    while (found < entry->first_license && entry->checks[found].rule.reason != reason)
+        found++;
+    if (found < entry->first_license)
+        trial_blame(trial, BLOCKER_OWNER, (uint32_t)entry->checks[found].rule.owner);
     else if (!entry->estimated)
         return false;
     return trial_rule(trial, CAUSE_LIMIT, DETAIL_REASON + reason);

@@ -109,8 +109,9 @@ static uint32_t time_or_zero(int time)
 
 static text_id tres_text(struct story *story, const struct story_job *job, int nodes)
 {
-    int memory = job->mem_per_cpu ? job->mem_per_cpu * job->cpus : MAX(0, job->mem) * nodes;
-    g_autofree char *text = g_strdup_printf("1=%d,2=%d,4=%d%s%s", job->cpus, memory, nodes,
+    long long memory = job->mem_per_cpu ? (long long)job->mem_per_cpu * job->cpus
+                                        : (long long)MAX(0, job->mem) * nodes;
+    g_autofree char *text = g_strdup_printf("1=%d,2=%lld,4=%d%s%s", job->cpus, memory, nodes,
                                             job->tres ? "," : "", job->tres ? job->tres : "");
     return story_text(story, text);
 }
