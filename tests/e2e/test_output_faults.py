@@ -84,11 +84,13 @@ def test_purged_records_do_not_replace_the_report_that_had_them(swhy, served_cop
     assert "no job waited" in swhy(*words, "--overwrite").stdout
 
 
-def test_a_write_that_fails(run, untouched):
+def test_a_write_that_fails(run, untouched, tmp_path_factory):
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
 
-    assert "File too large" in error_of(*run, "--out", untouched, preexec_fn=limit_file_size)
+    # In a build for coverage, the limit would also cut short the files of counts.
+    aside = {"GCOV_PREFIX": tmp_path_factory.mktemp("counts"), "GCOV_ERROR_FILE": "/dev/null"}
+    assert "File too large" in error_of(*run, "--out", untouched, preexec_fn=limit_file_size, env=aside)
 
 
 def test_a_read_only_folder(run, untouched):
